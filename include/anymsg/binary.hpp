@@ -1,0 +1,59 @@
+// The protobuf binary format.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+
+#include <anymsg/dynamic_message.hpp>
+#include <anymsg/limits.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+struct BinaryParseOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  Limits limits{};
+};
+
+struct BinaryWriteOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// Sort map keys, which gives the bytes of C++ libprotobuf's deterministic mode.
+  bool deterministic = false;
+};
+
+/// Validates all of `bytes` and copies what it needs.
+ANYMSG_API Result<DynamicMessage> parse_binary(const MessageType& type, std::string_view bytes,
+                                               const BinaryParseOptions& options = {});
+
+/// Parses into `target`, as a merge. After an error `target` is valid, and holds all that came
+/// before the damage.
+ANYMSG_API Result<void> merge_binary(MessageRef target, std::string_view bytes,
+                                     const BinaryParseOptions& options = {});
+
+/// As `parse_binary` and `merge_binary`, but long strings point into `bytes`, which must stay
+/// unchanged while the message holds them. A copy of the message borrows nothing.
+ANYMSG_API Result<DynamicMessage> parse_binary_borrowed(const MessageType& type,
+                                                        std::string_view bytes,
+                                                        const BinaryParseOptions& options = {});
+ANYMSG_API Result<void> merge_binary_borrowed(MessageRef target, std::string_view bytes,
+                                              const BinaryParseOptions& options = {});
+
+/// A temporary string cannot be borrowed.
+template <std::same_as<std::string> Temporary>
+void parse_binary_borrowed(const MessageType&, Temporary&&,
+                           const BinaryParseOptions& = {}) = delete;
+template <std::same_as<std::string> Temporary>
+void merge_binary_borrowed(MessageRef, Temporary&&, const BinaryParseOptions& = {}) = delete;
+
+/// Fields by number, then unknown fields. The same on every run.
+ANYMSG_API Result<std::string> to_binary(const MessageView& message,
+                                         const BinaryWriteOptions& options = {});
+
+/// After an error `out` is as it was.
+ANYMSG_API Result<void> append_binary(std::string& out, const MessageView& message,
+                                      const BinaryWriteOptions& options = {});
+
+}  // namespace anymsg

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <anymsg/message_type.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+/// A set of schemas, made by `PoolBuilder`. Immutable, thread-safe and cheap to copy.
+class ANYMSG_API DescriptorPool {
+ public:
+  explicit DescriptorPool(std::shared_ptr<const detail::PoolDef> def) noexcept
+      : def_(std::move(def)) {}
+  // There is no move, so there is no empty state.
+  DescriptorPool(const DescriptorPool&) = default;
+  DescriptorPool& operator=(const DescriptorPool&) = default;
+  ~DescriptorPool() = default;
+
+  /// Takes a full name, or an ending of one that is unique (`GraphDef`). The error for a miss
+  /// lists the nearest names.
+  Result<MessageType> message_type(std::string_view name) const;
+  Result<EnumType> enum_type(std::string_view name) const;
+
+  [[nodiscard]] std::optional<MessageType> find_message_type(std::string_view full_name) const;
+  [[nodiscard]] std::optional<Field> find_extension(std::string_view full_name) const;
+
+  /// Each sorted by full name, with the built-in types and without the entry types of maps.
+  [[nodiscard]] std::vector<MessageType> message_types() const;
+  [[nodiscard]] std::vector<EnumType> enum_types() const;
+  [[nodiscard]] std::vector<Field> extensions() const;
+
+ private:
+  friend struct detail::Access;
+
+  std::shared_ptr<const detail::PoolDef> def_;
+};
+
+}  // namespace anymsg

@@ -1,0 +1,62 @@
+// Private. The part of a field's table that inline accessors read.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <anymsg/kind.hpp>
+
+namespace anymsg::detail {
+
+/// Integers that stand for numbers rather than characters or truth.
+template <class T>
+concept Integer = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> &&
+                  sizeof(T) <= sizeof(std::uint64_t);
+
+template <class T>
+concept Scalar =
+    Integer<T> || std::same_as<T, bool> || std::same_as<T, float> || std::same_as<T, double>;
+
+template <Scalar T>
+inline constexpr Kind kind_of = [] {
+  constexpr bool is_signed = std::is_signed_v<T>;
+  if (std::same_as<T, bool>) return Kind::Bool;
+  if (std::same_as<T, float>) return Kind::Float;
+  if (std::same_as<T, double>) return Kind::Double;
+  if (sizeof(T) == 1) return is_signed ? Kind::Int8 : Kind::UInt8;
+  if (sizeof(T) == 2) return is_signed ? Kind::Int16 : Kind::UInt16;
+  if (sizeof(T) == 4) return is_signed ? Kind::Int32 : Kind::UInt32;
+  return is_signed ? Kind::Int64 : Kind::UInt64;
+}();
+
+struct FieldSlot {
+  const MessageDef* owner = nullptr;
+  std::uint64_t default_bits = 0;
+  std::uint32_t offset = 0;
+  std::uint32_t presence_offset = 0;
+  std::uint32_t presence_mask = 0;
+  /// What the slot itself holds: a scalar kind, `String`, `Message`, `List` or `Map`.
+  Kind slot_kind = Kind::Message;
+
+  [[nodiscard]] bool is_set(const Node* node) const noexcept {
+    return (read<std::uint32_t>(node, presence_offset) & presence_mask) != 0;
+  }
+
+  template <Scalar T>
+  [[nodiscard]] T scalar(const Node* node) const noexcept {
+    return is_set(node) ? read<T>(node, offset) : read<T>(&default_bits, 0);
+  }
+
+ private:
+  template <class T, class Source>
+  static T read(const Source* source, std::uint32_t at) noexcept {
+    T value;
+    std::memcpy(&value, reinterpret_cast<const std::byte*>(source) + at, sizeof value);
+    return value;
+  }
+};
+
+}  // namespace anymsg::detail

@@ -1,0 +1,95 @@
+// Fields and oneofs. Both are borrowed handles, valid while their pool lives.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <anymsg/detail/field_slot.hpp>
+#include <anymsg/enum_type.hpp>
+#include <anymsg/kind.hpp>
+
+namespace anymsg {
+
+class MessageType;
+class MessageView;
+class Oneof;
+class Value;
+
+/// A field or an extension. Looking one up once is faster than naming it in every call.
+class ANYMSG_API Field {
+ public:
+  explicit Field(const detail::FieldSlot* slot) noexcept : slot_(slot) {}
+
+  [[nodiscard]] std::string_view name() const noexcept;
+  [[nodiscard]] std::string_view full_name() const noexcept;
+  [[nodiscard]] std::string_view json_name() const noexcept;
+  [[nodiscard]] std::uint32_t number() const noexcept;
+
+  /// The kind of the field's value; for a list or map, of the values in it.
+  [[nodiscard]] Kind kind() const noexcept;
+  /// The same as the schema spells it: `sfixed32`, `tensorflow.GraphDef`.
+  [[nodiscard]] std::string_view type_name() const noexcept;
+
+  [[nodiscard]] bool is_list() const noexcept { return slot_->slot_kind == Kind::List; }
+  [[nodiscard]] bool is_map() const noexcept { return slot_->slot_kind == Kind::Map; }
+  [[nodiscard]] bool is_required() const noexcept;
+  [[nodiscard]] bool is_extension() const noexcept;
+  /// Whether being set to the default, or to an empty list, differs from being absent.
+  [[nodiscard]] bool has_presence() const noexcept;
+
+  /// What `get` returns while the field is absent.
+  [[nodiscard]] Value default_value() const;
+  [[nodiscard]] MessageType containing_type() const;
+  [[nodiscard]] std::optional<Oneof> oneof() const noexcept;
+
+  /// These throw `UsageError` unless `kind()` is `Message`, `kind()` is `Enum`, and the field is a
+  /// map, in that order.
+  [[nodiscard]] MessageType message_type() const;
+  [[nodiscard]] EnumType enum_type() const;
+  [[nodiscard]] Kind key_kind() const;
+
+  bool operator==(const Field&) const = default;
+
+ private:
+  friend struct detail::Access;
+  friend class FieldKey;
+
+  const detail::FieldSlot* slot_;
+};
+
+/// Fields of which at most one is set. A proto3 `optional` field is in none.
+class ANYMSG_API Oneof {
+ public:
+  explicit Oneof(const detail::OneofDef* def) noexcept : def_(def) {}
+
+  [[nodiscard]] std::string_view name() const noexcept;
+  [[nodiscard]] std::span<const Field> fields() const noexcept;
+
+  bool operator==(const Oneof&) const = default;
+
+ private:
+  friend struct detail::Access;
+
+  const detail::OneofDef* def_;
+};
+
+/// A parameter that takes a `Field` or a field's name. An extension goes by its full name.
+class FieldKey {
+ public:
+  FieldKey(Field field) noexcept : slot_(field.slot_) {}
+  FieldKey(std::string_view name) noexcept : name_(name) {}
+  FieldKey(const std::string& name) noexcept : name_(name) {}
+  FieldKey(const char* name) noexcept : name_(name) {}
+  FieldKey(std::nullptr_t) = delete;
+
+ private:
+  friend class MessageView;
+
+  const detail::FieldSlot* slot_ = nullptr;
+  std::string_view name_;
+};
+
+}  // namespace anymsg

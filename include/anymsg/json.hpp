@@ -1,0 +1,74 @@
+// JSON in three dialects: ProtoJSON for programs, debug JSON for people, and the diagnostic line
+// of the C# runtime. Each `append_` form leaves `out` as it was after an error.
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <anymsg/dynamic_message.hpp>
+#include <anymsg/limits.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+struct JsonParseOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// Pass over keys and enum names that the schema lacks.
+  bool ignore_unknown = false;
+  Limits limits{};
+};
+
+struct JsonWriteOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// Spaces per level; 0 writes one line.
+  std::size_t indent = 0;
+  /// `work_started` rather than `workStarted`.
+  bool original_names = false;
+  bool enums_as_numbers = false;
+  /// Also write the fields without presence that are at their default.
+  bool print_defaults = false;
+};
+
+struct DebugJsonOptions {
+  /// These four are as in `JsonWriteOptions`.
+  std::size_t indent = 2;
+  bool original_names = false;
+  bool enums_as_numbers = false;
+  bool print_defaults = false;
+  /// Cut longer strings and bytes, and mark the cut.
+  std::optional<std::size_t> max_bytes{};
+  /// Cut longer lists and maps, and mark the cut.
+  std::optional<std::size_t> max_items{};
+};
+
+/// Takes either spelling of a field's name. The type in an `Any` is looked up in `type`'s pool.
+ANYMSG_API Result<DynamicMessage> parse_json(const MessageType& type, std::string_view json,
+                                             const JsonParseOptions& options = {});
+/// Parses into `target`, as a merge. After an error `target` is valid, and may hold part of it.
+ANYMSG_API Result<void> merge_json(MessageRef target, std::string_view json,
+                                   const JsonParseOptions& options = {});
+
+/// Canonical ProtoJSON, which leaves out unknown fields. Fails where the specification says so.
+ANYMSG_API Result<std::string> to_json(const MessageView& message,
+                                       const JsonWriteOptions& options = {});
+ANYMSG_API Result<void> append_json(std::string& out, const MessageView& message,
+                                    const JsonWriteOptions& options = {});
+
+/// ProtoJSON that never fails and hides nothing: unknown fields are under `"@unknown"`, and values
+/// that ProtoJSON cannot carry are shown with a `"@warning"`.
+[[nodiscard]] ANYMSG_API std::string to_debug_json(const MessageView& message,
+                                                   const DebugJsonOptions& options = {});
+ANYMSG_API void append_debug_json(std::string& out, const MessageView& message,
+                                  const DebugJsonOptions& options = {});
+
+/// Byte for byte what `ToString()` prints in C#; where that throws, the nearest valid JSON.
+[[nodiscard]] ANYMSG_API std::string to_diagnostic_string(const MessageView& message);
+ANYMSG_API void append_diagnostic_string(std::string& out, const MessageView& message);
+ANYMSG_API std::ostream& operator<<(std::ostream& out, const MessageView& message);
+
+}  // namespace anymsg

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <anymsg/field.hpp>
+
+namespace anymsg {
+
+class DescriptorPool;
+
+/// A type of message. It keeps its pool alive. Types of two pools are never equal.
+class ANYMSG_API MessageType {
+ public:
+  explicit MessageType(const detail::MessageDef* def);
+  // There is no move, so there is no empty state.
+  MessageType(const MessageType&) = default;
+  MessageType& operator=(const MessageType&) = default;
+  ~MessageType() = default;
+
+  [[nodiscard]] std::string_view name() const noexcept;
+  [[nodiscard]] std::string_view full_name() const noexcept;
+  [[nodiscard]] std::string_view file_name() const noexcept;
+  [[nodiscard]] DescriptorPool pool() const;
+  /// Whether this is the library's own copy of a well-known type.
+  [[nodiscard]] bool is_built_in() const noexcept;
+
+  /// By number, with the pool's extensions of this type among them.
+  [[nodiscard]] std::span<const Field> fields() const noexcept;
+  [[nodiscard]] std::span<const Oneof> oneofs() const noexcept;
+
+  /// An extension goes by its full name.
+  [[nodiscard]] std::optional<Field> find_field(std::string_view name) const;
+  [[nodiscard]] std::optional<Field> find_field_by_number(std::uint32_t number) const;
+  [[nodiscard]] std::optional<Oneof> find_oneof(std::string_view name) const;
+
+  /// As the `find_` forms, but a miss throws `UsageError` with the nearest name.
+  [[nodiscard]] Field field(std::string_view name) const;
+  [[nodiscard]] Oneof oneof(std::string_view name) const;
+
+  bool operator==(const MessageType& other) const noexcept { return def_ == other.def_; }
+
+ private:
+  friend struct detail::Access;
+
+  const detail::MessageDef* def_;
+  std::shared_ptr<const detail::PoolDef> pool_;
+};
+
+}  // namespace anymsg

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <anymsg/descriptor_pool.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+namespace detail {
+struct SchemaSources;
+}
+
+/// What `build_partial()` could load, and why it left out the rest.
+struct PartialPool {
+  DescriptorPool pool;
+  std::vector<Error> errors{};
+};
+
+/// Collects schemas, in any order, for a pool. The well-known types are built in.
+///
+/// The `add_` functions copy their input and never fail: `build()` reports what was wrong with it.
+/// `origin` names the input in errors.
+class ANYMSG_API PoolBuilder {
+ public:
+  PoolBuilder();
+  PoolBuilder(const PoolBuilder& other);
+  PoolBuilder& operator=(const PoolBuilder& other);
+  ~PoolBuilder();
+
+  /// A FileDescriptorProto or FileDescriptorSet in either base64 alphabet, padded or not. White
+  /// space is ignored, as are the quotes and commas between pieces pasted from C#.
+  PoolBuilder& add_base64(std::string_view text, std::string_view origin = {});
+  /// One blob, in the pieces that C# generated code passes to `string.Concat`.
+  PoolBuilder& add_base64(std::span<const std::string_view> pieces, std::string_view origin = {});
+  PoolBuilder& add_base64(std::initializer_list<std::string_view> pieces,
+                          std::string_view origin = {});
+
+  /// A serialized FileDescriptorProto.
+  PoolBuilder& add_file_descriptor(std::string_view bytes, std::string_view origin = {});
+  /// A serialized FileDescriptorSet, as `protoc --descriptor_set_out` writes.
+  PoolBuilder& add_descriptor_set(std::string_view bytes, std::string_view origin = {});
+
+  /// A schema file, or all of those in a folder and below it. The manual lists the extensions.
+  PoolBuilder& add_path(const std::filesystem::path& path);
+
+  /// Fails with the first error.
+  Result<DescriptorPool> build() const;
+  /// Leaves out only the types that need something broken or missing.
+  [[nodiscard]] PartialPool build_partial() const;
+
+ private:
+  std::unique_ptr<detail::SchemaSources> sources_;
+};
+
+}  // namespace anymsg

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <variant>
+
+#include <anymsg/error.hpp>
+
+namespace anymsg {
+
+/// A value, or the error that prevented it. Test it, or let `value()` throw `Exception`.
+template <class T>
+class [[nodiscard]] Result {
+ public:
+  Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
+  Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
+
+  [[nodiscard]] bool has_value() const noexcept { return state_.index() == 0; }
+  explicit operator bool() const noexcept { return has_value(); }
+
+  T& value() & { return checked(*this); }
+  const T& value() const& { return checked(*this); }
+  /// A temporary result gives its value away, so a reference or range-for keeps it alive.
+  T value() && { return std::move(checked(*this)); }
+  T value() const&& { return checked(*this); }
+
+  T& operator*() & { return value(); }
+  const T& operator*() const& { return value(); }
+  T operator*() && { return std::move(*this).value(); }
+
+  T* operator->() & { return &value(); }
+  const T* operator->() const& { return &value(); }
+  /// Would let a view outlive the temporary; use `value()`.
+  void operator->() const&& = delete;
+
+  /// Throws `UsageError` if there is none.
+  [[nodiscard]] const Error& error() const& {
+    if (has_value()) throw UsageError("error() was called on a Result that holds a value");
+    return std::get<1>(state_);
+  }
+  [[nodiscard]] Error error() const&& { return error(); }
+
+ private:
+  template <class Self>
+  static auto& checked(Self& self) {
+    if (!self.has_value()) throw Exception(std::get<1>(self.state_));
+    return std::get<0>(self.state_);
+  }
+
+  std::variant<T, Error> state_;
+};
+
+/// Success, or an error.
+template <>
+class [[nodiscard]] Result<void> {
+ public:
+  Result() noexcept : error_(std::nullopt) {}
+  Result(Error error) : error_(std::move(error)) {}
+
+  [[nodiscard]] bool has_value() const noexcept { return !error_; }
+  explicit operator bool() const noexcept { return has_value(); }
+
+  void value() const {
+    if (error_) throw Exception(*error_);
+  }
+
+  [[nodiscard]] const Error& error() const& {
+    if (!error_) throw UsageError("error() was called on a Result that succeeded");
+    return *error_;
+  }
+  [[nodiscard]] Error error() const&& { return error(); }
+
+ private:
+  std::optional<Error> error_;
+};
+
+}  // namespace anymsg

@@ -1,0 +1,41 @@
+// The protobuf text format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <anymsg/dynamic_message.hpp>
+#include <anymsg/limits.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+struct TextParseOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// Pass over fields that the schema lacks.
+  bool ignore_unknown = false;
+  Limits limits{};
+};
+
+struct TextWriteOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// Also write unknown fields, by number. No parser reads those back.
+  bool print_unknown = false;
+};
+
+ANYMSG_API Result<DynamicMessage> parse_text(const MessageType& type, std::string_view text,
+                                             const TextParseOptions& options = {});
+/// Parses into `target`, as a merge. After an error `target` is valid, and may hold part of it.
+ANYMSG_API Result<void> merge_text(MessageRef target, std::string_view text,
+                                   const TextParseOptions& options = {});
+
+/// One field a line, by number.
+ANYMSG_API Result<std::string> to_text(const MessageView& message,
+                                       const TextWriteOptions& options = {});
+/// After an error `out` is as it was.
+ANYMSG_API Result<void> append_text(std::string& out, const MessageView& message,
+                                    const TextWriteOptions& options = {});
+
+}  // namespace anymsg
