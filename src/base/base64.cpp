@@ -1,0 +1,87 @@
+#include "base/base64.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "base/failure.hpp"
+#include "base/utf8.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+constexpr std::string_view alphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+constexpr std::uint8_t not_a_digit = 0xff;
+
+constexpr auto digit_values = [] {
+  std::array<std::uint8_t, 256> values{};
+  values.fill(not_a_digit);
+  for (std::uint8_t i = 0; i < 64; ++i) values[static_cast<std::uint8_t>(alphabet[i])] = i;
+  values['-'] = 62;
+  values['_'] = 63;
+  return values;
+}();
+
+std::uint32_t digit_value(char digit) { return digit_values[static_cast<std::uint8_t>(digit)]; }
+
+void encode_triple(const char* bytes, char* out) noexcept {
+  const auto byte = [&](int at) { return std::uint32_t{static_cast<std::uint8_t>(bytes[at])}; };
+  const std::uint32_t bits = (byte(0) << 16) | (byte(1) << 8) | byte(2);
+  out[0] = alphabet[bits >> 18];
+  out[1] = alphabet[(bits >> 12) & 63];
+  out[2] = alphabet[(bits >> 6) & 63];
+  out[3] = alphabet[bits & 63];
+}
+
+bool decode_quad(const char* digits, char* out) noexcept {
+  const std::uint32_t a = digit_value(digits[0]);
+  const std::uint32_t b = digit_value(digits[1]);
+  const std::uint32_t c = digit_value(digits[2]);
+  const std::uint32_t d = digit_value(digits[3]);
+  const std::uint32_t bits = (a << 18) | (b << 12) | (c << 6) | d;
+  out[0] = static_cast<char>(bits >> 16);
+  out[1] = static_cast<char>(bits >> 8);
+  out[2] = static_cast<char>(bits);
+  return (a | b | c | d) != not_a_digit;
+}
+
+[[noreturn]] void reject_first_bad_digit(std::string_view text) {
+  std::size_t at = 0;
+  while (digit_value(text[at]) != not_a_digit) ++at;
+  if (text[at] == '=') fail_at(at, ErrorCode::Malformed, "base64 goes on after its padding");
+  const std::size_t size = std::max<std::size_t>(decode_utf8(text.substr(at)).size, 1);
+  fail_at(at, ErrorCode::Malformed, quote(text.substr(at, size)), " is not a base64 character");
+}
+
+}  // namespace
+
+void encode_base64(std::string_view bytes, char* out) noexcept {
+  for (; bytes.size() >= 3; bytes.remove_prefix(3), out += 4) encode_triple(bytes.data(), out);
+  if (bytes.empty()) return;
+  const std::array<char, 3> last{bytes[0], bytes.size() == 2 ? bytes[1] : '\0', '\0'};
+  encode_triple(last.data(), out);
+  if (bytes.size() == 1) out[2] = '=';
+  out[3] = '=';
+}
+
+void decode_base64(std::string_view text, std::string& out) {
+  for (int pad = 0; pad < 2 && text.ends_with('='); ++pad) text.remove_suffix(1);
+  const std::size_t quads = text.size() / 4;
+  out.resize(quads * 3 + 3);
+  char* const bytes = out.data();
+
+  bool valid = true;
+  for (std::size_t i = 0; i < quads; ++i) valid &= decode_quad(&text[i * 4], bytes + i * 3);
+  std::array<char, 4> last{'A', 'A', 'A', 'A'};
+  const std::size_t left_over = text.copy(last.data(), last.size(), quads * 4);
+  valid &= decode_quad(last.data(), bytes + quads * 3);
+
+  if (!valid) reject_first_bad_digit(text);
+  if (left_over == 1) {
+    fail_at(text.size() - 1, ErrorCode::Truncated, "base64 ends in the middle of a byte");
+  }
+  out.resize(quads * 3 + left_over * 3 / 4);
+}
+
+}  // namespace anymsg::detail

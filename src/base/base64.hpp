@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace anymsg::detail {
+
+constexpr std::size_t base64_size(std::size_t bytes) noexcept { return (bytes + 2) / 3 * 4; }
+
+/// Writes `base64_size(bytes.size())` characters: the standard alphabet, padded.
+void encode_base64(std::string_view bytes, char* out) noexcept;
+
+/// Replaces `out` with what `text` encodes, in either alphabet, padded or not. A failure's offset
+/// is into `text`.
+void decode_base64(std::string_view text, std::string& out);
+
+}  // namespace anymsg::detail

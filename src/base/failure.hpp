@@ -1,0 +1,95 @@
+// Inside the library bad input unwinds as a `Failure`, gathering its field path on the way up.
+// Each public function turns it into a `Result`.
+#pragma once
+
+#include <concepts>
+#include <exception>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <anymsg/result.hpp>
+
+#include "base/strings.hpp"
+
+namespace anymsg::detail {
+
+struct Failure : std::exception {
+  explicit Failure(Error cause) : error(std::move(cause)) {}
+  [[nodiscard]] const char* what() const noexcept override { return error.message.c_str(); }
+
+  /// Adds a step, `name` or `[subscript]`, at the front of the path.
+  void within(std::string_view step);
+  void within_element(std::size_t index) { within(concat("[", index, "]")); }
+
+  Error error;
+};
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const Parts&... parts) {
+  throw Failure({.code = code, .message = concat(parts...)});
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail_at(std::size_t offset, ErrorCode code,
+                                                    const Parts&... parts) {
+  throw Failure({.code = code, .message = concat(parts...), .offset = offset});
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void misuse(const Parts&... parts) {
+  throw UsageError(concat(parts...));
+}
+
+/// Runs `work`. If it fails, what `step` returns then goes to the front of the path.
+template <class Step, class Work>
+decltype(auto) within(const Step& step, const Work& work) {
+  try {
+    return work();
+  } catch (Failure& failure) {
+    if constexpr (std::integral<decltype(step())>) {
+      failure.within_element(step());
+    } else {
+      failure.within(step());
+    }
+    throw;
+  }
+}
+
+/// Runs `work`. If it fails, the error gets the offset that `offset` then returns.
+template <class Offset, class Work>
+decltype(auto) placed(const Offset& offset, const Work& work) {
+  try {
+    return work();
+  } catch (Failure& failure) {
+    failure.error.offset = offset();
+    throw;
+  }
+}
+
+/// Runs `work`, and returns its value or its failure.
+template <class Work>
+auto guarded(const Work& work) -> Result<decltype(work())> {
+  try {
+    if constexpr (std::same_as<decltype(work()), void>) {
+      work();
+      return {};
+    } else {
+      return work();
+    }
+  } catch (Failure& failure) {
+    return std::move(failure.error);
+  } catch (const std::bad_alloc&) {
+    return Error{.code = ErrorCode::LimitExceeded, .message = "the process ran out of memory"};
+  }
+}
+
+/// For a `Result` met inside `guarded`.
+template <class T>
+T value_or_fail(Result<T> result) {
+  if (!result) throw Failure(result.error());
+  return std::move(result).value();
+}
+
+}  // namespace anymsg::detail

@@ -1,0 +1,82 @@
+#include "base/raw_field.hpp"
+
+#include <limits>
+
+#include "base/varint.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+std::optional<std::uint64_t> take_varint(std::string_view& rest) noexcept {
+  const Varint varint = read_varint(rest.data(), rest.data() + rest.size());
+  if (varint.next == nullptr) return std::nullopt;
+  rest.remove_prefix(static_cast<std::size_t>(varint.next - rest.data()));
+  return varint.value;
+}
+
+bool take_bytes(std::string_view& rest, std::uint64_t size, std::string_view& bytes) noexcept {
+  if (size > rest.size()) return false;
+  bytes = rest.substr(0, size);
+  rest.remove_prefix(size);
+  return true;
+}
+
+bool take_payload(std::string_view& rest, RawField& field, std::size_t max_depth) noexcept {
+  switch (field.wire_type) {
+    case WireType::Varint: {
+      const auto value = take_varint(rest);
+      field.integer = value.value_or(0);
+      return value.has_value();
+    }
+    case WireType::Fixed32:
+    case WireType::Fixed64: {
+      std::string_view bytes;
+      if (!take_bytes(rest, field.wire_type == WireType::Fixed32 ? 4 : 8, bytes)) return false;
+      field.integer = load_bits(bytes.data(), bytes.size());
+      return true;
+    }
+    case WireType::LengthDelimited: {
+      const auto size = take_varint(rest);
+      return size && take_bytes(rest, *size, field.contents);
+    }
+    case WireType::Group:
+      return max_depth > 0 &&
+             take_bytes(rest, well_formed_size(rest, max_depth - 1), field.contents) &&
+             take_varint(rest) == make_tag(field.number, end_group_wire_type);
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<RawField> take_raw_field(std::string_view& rest, std::size_t max_depth) noexcept {
+  std::string_view after = rest;
+  const auto tag = take_varint(after);
+  if (!tag || *tag < 8 || *tag > std::numeric_limits<std::uint32_t>::max()) return std::nullopt;
+
+  RawField field;
+  field.number = tag_number(static_cast<std::uint32_t>(*tag));
+  field.wire_type = tag_wire_type(static_cast<std::uint32_t>(*tag));
+  if (!take_payload(after, field, max_depth)) return std::nullopt;
+  field.encoded = rest.substr(0, rest.size() - after.size());
+  rest = after;
+  return field;
+}
+
+std::size_t well_formed_size(std::string_view bytes, std::size_t max_depth) noexcept {
+  std::string_view rest = bytes;
+  while (take_raw_field(rest, max_depth)) {
+  }
+  return bytes.size() - rest.size();
+}
+
+std::optional<RawField> find_raw_field(std::string_view bytes, std::uint32_t number,
+                                       WireType wire_type) noexcept {
+  std::optional<RawField> found;
+  while (const auto field = take_raw_field(bytes)) {
+    if (field->number == number && field->wire_type == wire_type) found = field;
+  }
+  return found;
+}
+
+}  // namespace anymsg::detail

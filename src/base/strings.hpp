@@ -1,0 +1,63 @@
+// Building the text of errors.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace anymsg::detail {
+
+inline void append_part(std::string& out, std::string_view text) { out += text; }
+inline void append_part(std::string& out, char character) { out += character; }
+template <std::integral Number>
+void append_part(std::string& out, Number number) {
+  out += std::to_string(number);
+}
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string out;
+  (append_part(out, parts), ...);
+  return out;
+}
+
+/// `1 byte`, `2 bytes`.
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Control characters and bytes that are not UTF-8 become `\xNN`; other text stays as it is.
+std::string printable(std::string_view text);
+
+/// In double quotes, printable, with `"` and `\` escaped.
+std::string quote(std::string_view text);
+
+/// As `quote`, but long text is cut.
+std::string excerpt(std::string_view text);
+
+/// `; did you mean "x"?` with the candidates nearest to `name`, or nothing if none is near. A
+/// dotted candidate is also near if its last part is.
+std::string suggestion(std::string_view name, const std::vector<std::string_view>& candidates);
+
+constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
+constexpr bool is_lower(char c) noexcept { return c >= 'a' && c <= 'z'; }
+constexpr bool is_upper(char c) noexcept { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_space(char c) noexcept { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_word(char c) noexcept {
+  return is_lower(c) || is_upper(c) || is_digit(c) || c == '_';
+}
+constexpr char to_lower(char c) noexcept { return is_upper(c) ? static_cast<char>(c + 32) : c; }
+constexpr char to_upper(char c) noexcept { return is_lower(c) ? static_cast<char>(c - 32) : c; }
+
+inline constexpr std::string_view hex_digits = "0123456789abcdef";
+
+std::string lower_case(std::string_view text);
+
+/// Drops each `_` and capitalises what follows it: how a field's JSON name is derived.
+std::string camel_case(std::string_view name);
+
+/// What follows the last `separator`, or all of `name`.
+constexpr std::string_view last_part(std::string_view name, char separator = '.') noexcept {
+  return name.substr(name.rfind(separator) + 1);
+}
+
+}  // namespace anymsg::detail

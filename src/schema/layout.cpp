@@ -1,0 +1,228 @@
+#include "schema/layout.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/strings.hpp"
+#include "base/varint.hpp"
+#include "schema/well_known.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+Shape shape_of(const FieldDef& field) {
+  if (field.encoding == Encoding::MapEntry) return Shape::Map;
+  if (field.storage == Kind::Message)
+    return field.is_repeated ? Shape::MessageList : Shape::Message;
+  if (field.storage == Kind::String) return field.is_repeated ? Shape::StringList : Shape::String;
+  if (field.is_repeated) return Shape::ScalarList;
+  return field.oneof != nullptr ? Shape::OneofScalar : Shape::Scalar;
+}
+
+std::uint32_t slot_size(const FieldDef& field) { return field.is_repeated ? 8 : field.width; }
+
+void classify(MessageDef& type, FieldDef& field, std::uint32_t index) {
+  field.owner = &type;
+  field.index = index;
+  field.presence_offset =
+      static_cast<std::uint32_t>(index / presence_word_bits * sizeof(PresenceWord));
+  field.presence_mask = PresenceWord{1} << (index % presence_word_bits);
+  field.width = width_of(field.storage);
+  field.shape = &field == &type.unknown_slot() ? Shape::UnknownFields : shape_of(field);
+  field.slot_kind = field.is_repeated ? Kind::List : field.storage;
+  if (field.shape == Shape::Map) field.slot_kind = Kind::Map;
+
+  FieldMasks& masks = type.masks[index / presence_word_bits];
+  if (field.shape != Shape::Scalar) masks.deep |= field.presence_mask;
+  if (field.storage == Kind::Message) masks.children |= field.presence_mask;
+  if (field.is_required) masks.required |= field.presence_mask;
+  type.has_required |= field.is_required;
+}
+
+void assign_offsets(MessageDef& type) {
+  auto size = static_cast<std::uint32_t>(type.word_count * sizeof(PresenceWord));
+  const auto take = [&](std::uint32_t bytes) {
+    size = static_cast<std::uint32_t>(align_up(size, std::min(bytes, 8U))) + bytes;
+    return size - bytes;
+  };
+
+  for (OneofDef& oneof : type.oneofs) oneof.case_offset = take(sizeof(OneofCase));
+  for (const std::uint32_t width : {4U, 2U, 1U, 8U}) {  // This order leaves at most one gap.
+    for (FieldDef& field : type.fields) {
+      if (field.shape == Shape::Scalar && field.width == width) field.offset = take(width);
+    }
+  }
+  type.plain_size = size = static_cast<std::uint32_t>(align_up(size, 8));
+
+  std::vector<std::uint32_t> shared_sizes(type.oneofs.size(), 8);
+  const auto shared_size = [&](const FieldDef& member) -> std::uint32_t& {
+    return shared_sizes[static_cast<std::size_t>(member.oneof - type.oneofs.data())];
+  };
+  for (FieldDef& field : type.fields) {
+    if (field.oneof != nullptr) shared_size(field) = std::max(shared_size(field), slot_size(field));
+  }
+  std::unordered_map<const OneofDef*, std::uint32_t> shared_offsets;
+  for (FieldDef& field : type.fields) {
+    if (field.oneof != nullptr) {
+      const auto [shared, is_first] = shared_offsets.try_emplace(field.oneof);
+      if (is_first) shared->second = take(shared_size(field));
+      field.offset = shared->second;
+      field.case_offset = field.oneof->case_offset;
+    } else if (field.shape != Shape::Scalar) {
+      field.offset = take(slot_size(field));
+    }
+  }
+  type.node_size = size;
+}
+
+Form form_of(const FieldDef& field) {
+  if (field.is_repeated) return Form::Repeated;
+  if (field.oneof != nullptr) return Form::Oneof;
+  return field.has_presence ? Form::Explicit : Form::Implicit;
+}
+
+void compile_write(FieldDef& field) {
+  Form form = field.is_repeated ? Form::Repeated : Form::Explicit;
+  if (field.is_packed) form = Form::Packed;
+  const bool is_item = field.owner->is_message_set && field.shape == Shape::Message;
+  field.write_op = wire_op(is_item ? Encoding::MessageSetItem : field.encoding, form);
+
+  const WireType wire_type =
+      field.is_packed ? WireType::LengthDelimited : wire_type_of(field.encoding);
+  std::array<char, 8> tag{};
+  const char* const end = write_varint(tag.data(), make_tag(field.number, wire_type));
+  field.tag_size = static_cast<std::uint8_t>(end - tag.data());
+  field.tag_bytes = load<std::uint64_t>(tag.data()) << (64 - 8 * field.tag_size);
+}
+
+void compile_dispatch(MessageDef& type) {
+  // Index by number while that wastes little; search beyond.
+  const std::size_t dense_limit = 256 + 4 * type.fields.size();
+  type.dense_count = 16;  // Every one-byte tag, so that those need no bounds check.
+  for (const FieldDef& field : type.declared()) {
+    if (field.number < dense_limit) type.dense_count = std::max(type.dense_count, field.number + 1);
+  }
+  type.dispatch.resize(type.dense_count);
+
+  const auto op_for = [](Dispatch& entry, WireType wire_type) -> WireOp& {
+    return entry.ops[static_cast<std::size_t>(wire_type)];
+  };
+  for (const FieldDef& field : type.declared()) {
+    if (field.encoding == Encoding::Unknown) continue;
+    Dispatch& entry = field.number < type.dense_count ? type.dispatch[field.number]
+                                                      : type.dispatch.emplace_back();
+    entry.field = &field;
+    // An undeclared value sends a whole map entry to the unknown fields, so the map checks it.
+    const bool map_checks = type.is_map_entry && field.encoding == Encoding::ClosedEnum;
+    const Encoding encoding = map_checks ? Encoding::Int32 : field.encoding;
+    op_for(entry, wire_type_of(encoding)) = wire_op(encoding, form_of(field));
+    if (field.is_repeated && is_packable(encoding)) {
+      op_for(entry, WireType::LengthDelimited) = wire_op(encoding, Form::Packed);
+    }
+  }
+  if (type.is_message_set) {
+    op_for(type.dispatch[1], WireType::Group) = wire_op(Encoding::MessageSetItem, Form::Repeated);
+  }
+}
+
+JsonKey json_key_of(std::string_view name) {
+  JsonKey key;
+  if (name.size() + 3 > key.text.size() || !std::ranges::all_of(name, is_word)) return key;
+  key.text[key.size++] = '"';
+  key.size += static_cast<std::uint8_t>(name.copy(&key.text[1], name.size()));
+  key.text[key.size++] = '"';
+  key.text[key.size++] = ':';
+  return key;
+}
+
+void index_fields(MessageDef& type) {
+  const std::size_t count = type.declared().size();
+  type.by_name.reserve(count);
+  type.by_json_name.reserve(count);
+  type.field_handles.reserve(count);
+  for (const FieldDef& field : type.declared()) {
+    type.by_name.add(field.is_extension ? field.full_name : field.name, &field);
+    type.by_json_name.add(field.json_name, &field);
+    type.field_handles.emplace_back(&field);
+    if (field.oneof != nullptr) field.oneof->fields.emplace_back(&field);
+  }
+  type.by_name.seal();
+  type.by_json_name.seal();
+  for (OneofDef& oneof : type.oneofs) {
+    oneof.owner = &type;
+    type.oneof_handles.emplace_back(&oneof);
+  }
+}
+
+void find_reach_of_required(PoolDef& pool) {
+  std::unordered_multimap<const MessageDef*, MessageDef*> holders;
+  std::vector<MessageDef*> pending;
+  for (MessageDef& type : pool.messages) {
+    if (type.has_required) pending.push_back(&type);
+    for (const FieldDef& field : type.declared()) {
+      if (field.message != nullptr) holders.emplace(field.message, &type);
+    }
+  }
+  while (!pending.empty()) {
+    MessageDef* const type = pending.back();
+    pending.pop_back();
+    if (std::exchange(type->reaches_required, true)) continue;
+    const auto [first, last] = holders.equal_range(type);
+    for (auto holder = first; holder != last; ++holder) pending.push_back(holder->second);
+  }
+}
+
+}  // namespace
+
+void lay_out(MessageDef& type) {
+  if (!std::ranges::is_sorted(type.fields, {}, &FieldDef::number)) {
+    std::ranges::sort(type.fields, {}, &FieldDef::number);
+  }
+  FieldDef& unknown = type.fields.emplace_back();
+  unknown.storage = Kind::UInt8;
+  unknown.is_repeated = true;
+
+  type.word_count = static_cast<std::uint32_t>((type.fields.size() - 1) / presence_word_bits + 1);
+  type.masks.resize(type.word_count);
+  for (std::uint32_t index = 0; FieldDef & field : type.fields) {
+    classify(type, field, index++);
+    compile_write(field);
+    field.json_key = json_key_of(field.json_name);
+  }
+  assign_offsets(type);
+  compile_dispatch(type);
+  index_fields(type);
+}
+
+void index_values(EnumDef& enumeration) {
+  enumeration.by_name.reserve(enumeration.values.size());
+  enumeration.by_number.reserve(enumeration.values.size());
+  for (const EnumValue& value : enumeration.values) {
+    enumeration.by_name.add(value.name, &value);
+    enumeration.by_number.push_back(&value);
+    if (value.number >= 0 && value.number < 64) enumeration.small_numbers |= 1ULL << value.number;
+  }
+  enumeration.by_name.seal();
+  auto& sorted = enumeration.by_number;
+  std::ranges::stable_sort(sorted, {}, &EnumValue::number);
+  sorted.erase(std::ranges::unique(sorted, {}, &EnumValue::number).begin(), sorted.end());
+}
+
+void seal(PoolDef& pool) {
+  std::size_t largest_node = 0;
+  for (const MessageDef& type : pool.messages) {
+    largest_node = std::max<std::size_t>(largest_node, type.node_size);
+  }
+  pool.zeros.resize(largest_node / sizeof(std::uint64_t));
+  for (MessageDef& type : pool.messages) {
+    type.pool = &pool;
+    type.empty_node = reinterpret_cast<const Node*>(pool.zeros.data());
+    type.well_known = recognise_well_known(type);
+  }
+  find_reach_of_required(pool);
+  pool.messages_by_name.seal();
+  pool.enums_by_name.seal();
+  pool.extensions_by_name.seal();
+}
+
+}  // namespace anymsg::detail

@@ -1,0 +1,41 @@
+// What a `PoolBuilder` has been given, and the readers that fill it. Each reader throws `Failure`.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <anymsg/error.hpp>
+
+#include "base/failure.hpp"
+
+namespace anymsg::detail {
+
+struct SchemaBlob {
+  std::string origin;
+  std::string bytes;
+};
+
+struct SchemaSources {
+  std::vector<SchemaBlob> descriptors;  ///< One FileDescriptorProto each.
+  std::vector<Error> errors;
+  std::size_t unnamed_count = 0;
+
+  void add_file_descriptor(std::string_view bytes, const std::string& origin);
+  void add_descriptor_set(std::string_view bytes, const std::string& origin);
+  /// Either of those; their bytes tell them apart.
+  void add_binary(std::string_view bytes, const std::string& origin);
+  void add_base64(std::string_view text, const std::string& origin);
+  /// Records its own failures, one for each bad file.
+  void add_path(const std::filesystem::path& path);
+
+  /// Runs `add`, and records its failure under `origin`.
+  template <class Add>
+  void attempt(const std::string& origin, const Add& add) {
+    const Result<void> result = guarded(add);
+    if (!result) errors.emplace_back(result.error()).origin = origin;
+  }
+};
+
+}  // namespace anymsg::detail
