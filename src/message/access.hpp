@@ -1,0 +1,81 @@
+#pragma once
+
+#include <anymsg/descriptor_pool.hpp>
+#include <anymsg/dynamic_message.hpp>
+
+#include "base/failure.hpp"
+#include "message/node.hpp"
+
+namespace anymsg::detail {
+
+/// For the node of a ref, which is only ever made from a mutable one.
+inline Node& writable(const Node* node) noexcept { return const_cast<Node&>(*node); }
+
+/// Passes between the public handles and what they point to.
+struct Access {
+  static const FieldDef& def(Field field) noexcept {
+    return static_cast<const FieldDef&>(*field.slot_);
+  }
+  static const OneofDef& def(Oneof oneof) noexcept { return *oneof.def_; }
+  static const MessageDef& def(const MessageType& type) noexcept { return *type.def_; }
+  static const PoolDef& def(const DescriptorPool& pool) noexcept { return *pool.def_; }
+  static const std::shared_ptr<const PoolDef>& pool(const MessageType& type) noexcept {
+    return type.pool_;
+  }
+
+  static const MessageDef& type(const MessageView& message) noexcept { return *message.type_; }
+  static const Node& node(const MessageView& message) noexcept { return *message.node_; }
+  static const Node& node(const ListView& list) noexcept { return *list.node_; }
+  static const Node& node(const MapView& map) noexcept { return *map.node_; }
+
+  static Node& mutable_node(const MessageRef& message) noexcept { return writable(message.node_); }
+  static WriteContext context(const MessageRef& message) {
+    if (message.context_.arena == nullptr) misuse("this message was moved from");
+    return message.context_;
+  }
+
+  static UnknownFields unknown_fields(std::string_view bytes) noexcept {
+    return UnknownFields(bytes);
+  }
+
+  static std::uint64_t bits(const Value& value) noexcept { return value.bits_; }
+  static std::uint64_t to_integer(const Value& value, IntegerRange range) {
+    return value.to_integer(range.min, range.max);
+  }
+  static const EnumDef* enumeration(const Value& value) noexcept {
+    return value.schema_.enumeration;
+  }
+
+  /// `number` is sign-extended, or the bits of a float.
+  static Value scalar(Kind kind, std::uint64_t number, const EnumDef* enumeration) noexcept {
+    Value value(kind, number);
+    value.schema_.enumeration = enumeration;
+    return value;
+  }
+  static Value text(Kind kind, std::string_view text) noexcept {
+    Value value(text);
+    value.kind_ = kind;
+    return value;
+  }
+
+  static void point(Value& value, const MessageView& message) noexcept {
+    value.target_.node = message.node_;
+    value.schema_.message = message.type_;
+  }
+  template <class Container>
+  static void point(Value& value, const Container& container) noexcept
+    requires(!std::derived_from<Container, MessageView>)
+  {
+    value.target_.node = container.node_;
+    value.schema_.field = container.field_;
+  }
+  static MessageView message(const Value& value) noexcept {
+    return {value.target_.node, value.schema_.message};
+  }
+  template <class Container>
+  static Container container(const Value& value) noexcept {
+    return {value.target_.node, value.schema_.field};
+  }
+};
+
+}  // namespace anymsg::detail

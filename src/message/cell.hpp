@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/bytes.hpp"
+#include "message/arena.hpp"
+#include "schema/tables.hpp"
+
+namespace anymsg::detail {
+
+/// One stored value; its field says which sort. All zero is 0, the empty string, or no message.
+///
+/// A scalar is zero-extended. A string of up to 15 bytes lies in the cell, padded with zeros, with
+/// its size in the last byte; a longer one lies elsewhere. So two scalars or short strings are
+/// equal exactly when their cells are, and one routine compares or hashes map keys of every type.
+struct Cell {
+  static constexpr std::size_t longest_inline = 15;
+
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  static Cell of_bits(std::uint64_t bits) noexcept { return {bits, 0}; }
+  static Cell of_node(Node* node) noexcept { return {std::bit_cast<std::uint64_t>(node), 0}; }
+
+  /// `low` and `high` hold the bytes, with zeros after the first `size`.
+  static Cell of_short_text(std::uint64_t low, std::uint64_t high, std::size_t size) noexcept {
+    return {low, high | (size << tag_shift)};
+  }
+  /// Takes over a piece of the arena, of `size` bytes rounded up to a granule.
+  static Cell of_owned_text(const char* text, std::size_t size) noexcept {
+    return {std::bit_cast<std::uint64_t>(text), size | external_bit | owned_bit};
+  }
+  /// Copies a short text, and points to a long one.
+  static Cell of_borrowed_text(std::string_view text) noexcept {
+    if (text.size() > longest_inline) {
+      return {std::bit_cast<std::uint64_t>(text.data()), text.size() | external_bit};
+    }
+    Cell cell = of_short_text(0, 0, text.size());
+    copy_bytes(reinterpret_cast<char*>(&cell), text.data(), text.size());
+    return cell;
+  }
+  static Cell of_text(std::string_view text, Arena& arena) {
+    return of_borrowed_text(text).copied_to(arena);
+  }
+  /// Equal to no value: the key of an erased map entry.
+  static Cell tombstone() noexcept { return {0, std::uint64_t{0x20} << tag_shift}; }
+
+  /// Reads a slot or list element of `width` bytes.
+  static Cell load_from(const char* slot, std::size_t width) noexcept {
+    return width == sizeof(Cell) ? load<Cell>(slot) : of_bits(load_bits(slot, width));
+  }
+  void store_to(char* slot, std::size_t width) const noexcept {
+    width == sizeof(Cell) ? store(slot, *this) : store_bits(slot, width, low);
+  }
+
+  [[nodiscard]] Node* node() const noexcept { return std::bit_cast<Node*>(low); }
+  [[nodiscard]] bool is_external() const noexcept { return (high & external_bit) != 0; }
+  [[nodiscard]] bool is_tombstone() const noexcept { return high == tombstone().high; }
+  [[nodiscard]] std::size_t inline_size() const noexcept { return high >> tag_shift; }
+  [[nodiscard]] std::string_view external_text() const noexcept {
+    return {std::bit_cast<const char*>(low), static_cast<std::uint32_t>(high)};
+  }
+  /// A short text is viewed in this very cell.
+  [[nodiscard]] std::string_view text() const& noexcept {
+    if (is_external()) return external_text();
+    return {reinterpret_cast<const char*>(this), inline_size()};
+  }
+  void text() const&& = delete;
+
+  /// For a scalar or a string: an equal cell that owns what it needs.
+  [[nodiscard]] ANYMSG_INLINE Cell copied_to(Arena& arena) const {
+    if (!is_external()) return *this;
+    const std::string_view source = external_text();
+    char* const copy = arena.allocate(align_up(source.size(), Arena::granule));
+    copy_long(copy, source.data(), source.size());
+    return of_owned_text(copy, source.size());
+  }
+
+  /// Does nothing unless the cell owns a text.
+  void release_text(Arena& arena) const noexcept {
+    if ((high & owned_bit) == 0) return;
+    arena.release(std::bit_cast<char*>(low), align_up(external_text().size(), Arena::granule));
+  }
+
+  /// For scalars and strings.
+  ANYMSG_INLINE friend bool operator==(const Cell& a, const Cell& b) noexcept {
+    if (a.is_external() && b.is_external()) return a.external_text() == b.external_text();
+    return ((a.low ^ b.low) | (a.high ^ b.high)) == 0;
+  }
+
+ private:
+  static constexpr unsigned tag_shift = 56;
+  static constexpr std::uint64_t external_bit = std::uint64_t{0x80} << tag_shift;
+  static constexpr std::uint64_t owned_bit = std::uint64_t{0x40} << tag_shift;
+};
+
+/// Stored bits as a number: sign-extended if `storage` is signed.
+constexpr std::int64_t to_number(std::uint64_t bits, Kind storage) noexcept {
+  if (storage == Kind::Int32) return static_cast<std::int32_t>(bits);
+  if (storage == Kind::Int16) return static_cast<std::int16_t>(bits);
+  if (storage == Kind::Int8) return static_cast<std::int8_t>(bits);
+  return static_cast<std::int64_t>(bits);
+}
+
+/// The reverse of `to_number`.
+constexpr std::uint64_t to_stored_bits(std::uint64_t number, Kind storage) noexcept {
+  return number & (~0ULL >> (64 - 8 * width_of(storage)));
+}
+
+struct IntegerRange {
+  std::int64_t min;
+  std::uint64_t max;
+
+  [[nodiscard]] constexpr bool holds(bool is_negative, std::uint64_t magnitude) const noexcept {
+    return magnitude <= (is_negative ? 0 - static_cast<std::uint64_t>(min) : max);
+  }
+};
+
+constexpr IntegerRange range_of(Kind storage) noexcept {
+  const std::uint64_t all_ones = to_stored_bits(~0ULL, storage);
+  if (!is_signed(storage)) return {0, all_ones};
+  return {-static_cast<std::int64_t>(all_ones / 2) - 1, all_ones / 2};
+}
+
+}  // namespace anymsg::detail

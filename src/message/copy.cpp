@@ -1,0 +1,176 @@
+#include "message/copy.hpp"
+
+#include "message/edit.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+ANYMSG_INLINE ListBlock* clone_scalars(const ListBlock& source, std::size_t width, Arena& arena) {
+  const std::size_t footprint = ListBlock::footprint(source.size, width);
+  char* const bytes = arena.allocate(footprint);
+  copy_bytes(bytes, reinterpret_cast<const char*>(&source), footprint);
+  return new (bytes) ListBlock{source.size, source.size};
+}
+
+template <class Element, class Clone>
+ANYMSG_INLINE ListBlock* clone_each(const ListBlock& source, Arena& arena, const Clone& clone) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  ListBlock* const copy = ListBlock::create(source.size, sizeof(Element), arena);
+  copy->size = source.size;
+  std::ranges::transform(source.elements<Element>(), copy->elements<Element>().begin(), clone);
+  return copy;
+}
+
+ANYMSG_INLINE ListBlock* clone_strings(const ListBlock& source, Arena& arena) {
+  return clone_each<Cell>(source, arena, [&](const Cell& text) { return text.copied_to(arena); });
+}
+
+ANYMSG_INLINE ListBlock* clone_messages(const ListBlock& source, const MessageDef& type,
+                                        Arena& arena) {
+  return clone_each<Node*>(source, arena,
+                           [&](const Node* child) { return clone_node(*child, type, arena); });
+}
+
+/// Copies the node's bytes, then replaces each pointer among them.
+ANYMSG_INLINE void fill(Node& target, const Node& source, const MessageDef& type, Arena& arena) {
+  copy_long(target.bytes(), source.bytes(), type.node_size);
+  for_each_present<&FieldMasks::deep>(source, type, [&](const FieldDef& field) {
+    char* const slot = target.slot(field);
+    switch (field.shape) {
+      case Shape::Scalar:
+      case Shape::OneofScalar: return;
+      case Shape::String: return store(slot, source.cell(field).copied_to(arena));
+      case Shape::Message:
+        return store(slot, clone_node(*source.child(field), *field.message, arena));
+      case Shape::ScalarList:
+      case Shape::UnknownFields:
+        return store(slot, clone_scalars(*source.list(field), field.width, arena));
+      case Shape::StringList: return store(slot, clone_strings(*source.list(field), arena));
+      case Shape::MessageList:
+        return store(slot, clone_messages(*source.list(field), *field.message, arena));
+      case Shape::Map: return store(slot, clone_map(*source.map(field), field, arena));
+    }
+  });
+}
+
+/// Blends within the aligned word, which needs no branch on the width.
+ANYMSG_INLINE void overwrite_scalar(Node& target, const Node& source, const FieldDef& field) {
+  const std::size_t word = field.offset & ~std::size_t{7};
+  const std::uint64_t mask = (~0ULL >> (64 - 8 * field.width)) << (8 * (field.offset & 7));
+  store(target.bytes() + word, (load<std::uint64_t>(target.bytes() + word) & ~mask) |
+                                   (load<std::uint64_t>(source.bytes() + word) & mask));
+}
+
+template <class Element, class Clone>
+ANYMSG_INLINE void append_each(Node& target, const ListBlock& source, const FieldDef& field,
+                               Arena& arena, const Clone& clone) {
+  constexpr std::size_t width = sizeof(Element);  // NOLINT(bugprone-sizeof-expression)
+  ListBlock& list = reserve(target, field, source.size, width, arena);
+  for (const Element& element : source.elements<Element>()) {
+    store(list.data() + list.size * width, clone(element));
+    ++list.size;
+  }
+}
+
+/// The field is set in `source` only.
+void adopt_field(Node& target, const Node& source, const FieldDef& field, Arena& arena) {
+  if (!field.is_repeated) {
+    const Cell value = Cell::load_from(source.slot(field), field.width);
+    return assign(target, field, clone_value(value, field, arena), arena);
+  }
+  if (field.is_map()) {
+    store(target.slot(field), clone_map(*source.map(field), field, arena));
+  } else {
+    store(target.slot(field), clone_list(*source.list(field), field, arena));
+  }
+  target.mark(field);
+}
+
+/// The field is set in both.
+ANYMSG_INLINE void merge_field(Node& target, const Node& source, const FieldDef& field,
+                               Arena& arena) {
+  switch (field.shape) {
+    case Shape::Scalar:
+    case Shape::OneofScalar: return overwrite_scalar(target, source, field);
+    case Shape::String:
+      return std::exchange(target.at<Cell>(field.offset), source.cell(field).copied_to(arena))
+          .release_text(arena);
+    case Shape::Message:
+      return merge_into(*target.child(field), *source.child(field), *field.message, arena);
+    case Shape::ScalarList:
+    case Shape::UnknownFields:
+      return append_bytes(target, field, source.list(field)->bytes(field.width), arena);
+    case Shape::StringList:
+      return append_each<Cell>(target, *source.list(field), field, arena,
+                               [&](const Cell& text) { return text.copied_to(arena); });
+    case Shape::MessageList:
+      return append_each<Node*>(target, *source.list(field), field, arena, [&](const Node* child) {
+        return clone_node(*child, *field.message, arena);
+      });
+    case Shape::Map:
+      return source.map(field)->for_each([&](const MapBlock::Entry& entry) {
+        assign_entry(
+            target, field,
+            {entry.key.copied_to(arena), clone_value(entry.value, field.map_value(), arena)},
+            arena);
+      });
+  }
+}
+
+}  // namespace
+
+Node* clone_node(const Node& source, const MessageDef& type, Arena& arena) {
+  auto* const copy = reinterpret_cast<Node*>(arena.allocate(type.node_size));
+  fill(*copy, source, type, arena);
+  return copy;
+}
+
+ListBlock* clone_list(const ListBlock& source, const FieldDef& field, Arena& arena) {
+  if (field.shape == Shape::StringList) return clone_strings(source, arena);
+  if (field.shape == Shape::MessageList) return clone_messages(source, *field.message, arena);
+  return clone_scalars(source, field.width, arena);
+}
+
+MapBlock* clone_map(const MapBlock& source, const FieldDef& field, Arena& arena) {
+  MapBlock* const copy = source.shallow_copy(arena);
+  const FieldDef& element = field.map_value();
+  // Read from the source, since the copy's stores are still under way.
+  MapBlock::Entry* target = copy->slots().data();
+  for (const MapBlock::Entry& entry : source.slots()) {
+    if (!entry.key.is_tombstone()) {
+      *target = {entry.key.copied_to(arena), clone_value(entry.value, element, arena)};
+    }
+    ++target;
+  }
+  return copy;
+}
+
+void copy_into(Node& target, const Node& source, const MessageDef& type, Arena& arena) {
+  try {
+    fill(target, source, type, arena);
+  } catch (...) {
+    zero_long(target.bytes(), type.node_size);  // Some slots still point into the source.
+    throw;
+  }
+}
+
+void merge_into(Node& target, const Node& source, const MessageDef& type, Arena& arena) {
+  for_each_present(source, type, [&](const FieldDef& field) {
+    if (field.shape == Shape::Scalar) {
+      overwrite_scalar(target, source, field);
+      target.mark(field);
+    } else if (target.has(field)) {
+      merge_field(target, source, field, arena);
+    } else {
+      adopt_field(target, source, field, arena);
+    }
+  });
+}
+
+void move_into(Node& target, Node* source, const MessageDef& type, Arena& arena) noexcept {
+  clear_node(target, type, arena);
+  copy_long(target.bytes(), source->bytes(), type.node_size);
+  arena.release(source->bytes(), type.node_size);
+}
+
+}  // namespace anymsg::detail

@@ -1,0 +1,107 @@
+// Changing a message's memory. Each function keeps the invariants of schema/tables.hpp, even if an
+// allocation throws. A `Cell` passed in is taken over: it must own its text or message in `arena`,
+// or borrow a text that outlives the message.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include <anymsg/limits.hpp>
+
+#include "message/node.hpp"
+
+namespace anymsg::detail {
+
+void release_node(Node* node, const MessageDef& type, Arena& arena) noexcept;
+
+/// Releases a value of a field, list or map; `element` is the field that describes it.
+inline void release_value(const Cell& value, const FieldDef& element, Arena& arena) noexcept {
+  if (element.storage == Kind::Message) {
+    release_node(value.node(), *element.message, arena);
+  } else {
+    value.release_text(arena);
+  }
+}
+
+void clear_field(Node& node, const FieldDef& field, Arena& arena) noexcept;
+void clear_node(Node& node, const MessageDef& type, Arena& arena) noexcept;
+
+/// Makes `member` the case of its oneof, clearing any other. The caller then sets it.
+ANYMSG_INLINE void switch_oneof(Node& node, const FieldDef& member, Arena& arena) noexcept {
+  const OneofCase active = node.at<OneofCase>(member.case_offset);
+  if (active != 0 && active != member.index + 1) [[unlikely]] {
+    clear_field(node, member.owner->fields[active - 1], arena);
+  }
+  node.at<OneofCase>(member.case_offset) = member.index + 1;
+}
+
+/// Sets a singular field.
+void assign(Node& node, const FieldDef& field, const Cell& value, Arena& arena) noexcept;
+
+/// The message in a singular field, made if absent.
+Node& mutable_child(Node& node, const FieldDef& field, Arena& arena);
+
+/// The field's list, with room for `extra` more elements of `width` bytes. The caller adds at least
+/// one before anything can throw, unless the field has presence.
+ANYMSG_INLINE ListBlock& reserve(Node& node, const FieldDef& field, std::size_t extra,
+                                 std::size_t width, Arena& arena, std::size_t first_capacity = 0) {
+  auto*& list = node.at<ListBlock*>(field.offset);
+  if (list == nullptr) {
+    list = ListBlock::create(std::max(extra, first_capacity), width, arena);
+    node.mark(field);
+  } else if (list->capacity - list->size < extra) [[unlikely]] {
+    list = list->grow(extra, width, arena);
+  }
+  return *list;
+}
+
+template <class Element>
+ANYMSG_INLINE void append_element(Node& node, const FieldDef& field, const Element& value,
+                                  Arena& arena) {
+  constexpr std::size_t width = sizeof value;  // NOLINT(bugprone-sizeof-expression)
+  ListBlock& list = reserve(node, field, 1, width, arena, std::max<std::size_t>(32 / width, 2));
+  store(list.data() + list.size * width, value);
+  ++list.size;
+}
+
+void append(Node& node, const FieldDef& field, const Cell& value, Arena& arena);
+
+ANYMSG_INLINE Node& append_child(Node& node, const FieldDef& field, Arena& arena) {
+  Node* const child = Node::create(*field.message, arena);
+  append_element(node, field, child, arena);
+  return *child;
+}
+
+/// Appends scalars in their stored form, or unknown fields. `bytes` lie outside the list.
+void append_bytes(Node& node, const FieldDef& field, std::string_view bytes, Arena& arena);
+
+/// Releases `count` elements from `index` on, and closes the gap.
+void remove_elements(Node& node, const FieldDef& field, std::size_t index, std::size_t count,
+                     Arena& arena) noexcept;
+
+/// Adds an entry or replaces its value. True if it added.
+ANYMSG_INLINE bool assign_entry(Node& node, const FieldDef& field, const MapBlock::Entry& entry,
+                                Arena& arena) {
+  auto*& map = node.at<MapBlock*>(field.offset);
+  if (map == nullptr) {
+    map = MapBlock::create_small(4, arena);
+    node.mark(field);
+  } else if (MapBlock::Entry* const existing = map->find(entry.key)) [[unlikely]] {
+    entry.key.release_text(arena);
+    release_value(std::exchange(existing->value, entry.value), field.map_value(), arena);
+    return false;
+  } else if (map->used == map->capacity) [[unlikely]] {
+    map = map->rebuild(arena);
+  }
+  map->push(entry);
+  return true;
+}
+
+/// Here `key` is only looked at. True if it was there.
+bool erase_entry(Node& node, const FieldDef& field, const Cell& key, Arena& arena);
+
+/// What a map entry holds when its value is left out.
+Cell default_entry_value(const FieldDef& map, Arena& arena);
+
+}  // namespace anymsg::detail

@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "message/convert.hpp"
+#include "message/copy.hpp"
+#include "message/edit.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+void check_range(const ListView& list, std::size_t index, std::size_t count) {
+  if (index <= list.size() && count <= list.size() - index) return;
+  misuse(list.field().full_name(), ": index ", index, count > 1 ? concat(" and count ", count) : "",
+         " is out of range for ", counted(list.size(), "element"));
+}
+
+char* element_slot(const Node& node, const FieldDef& field, std::size_t index) {
+  return node.list(field)->data() + index * field.width;
+}
+
+}  // namespace
+
+Field ListView::field() const noexcept { return Field(field_); }
+
+std::size_t ListView::size() const noexcept { return node_->list_size(*field_); }
+
+Value ListView::operator[](std::size_t index) const {
+  if (index >= size()) check_range(*this, index, 1);
+  return read_value(element_slot(*node_, *field_, index), *field_);
+}
+
+const std::byte* ListView::scalars(Kind kind) const {
+  if (kind != field_->storage) {
+    misuse(field_->full_name, " stores ", to_string(field_->storage), ", not ", to_string(kind));
+  }
+  return empty() ? nullptr : reinterpret_cast<const std::byte*>(node_->list(*field_)->data());
+}
+
+void ListRef::insert(std::size_t index, const Value& value) {
+  check_range(*this, index, 0);
+  const Cell cell = owned_cell(value, *field_, context_);
+  append(writable(node_), *field_, cell, *context_.arena);
+  char* const slot = element_slot(*node_, *field_, index);
+  std::memmove(slot + field_->width, slot, (size() - 1 - index) * field_->width);
+  cell.store_to(slot, field_->width);
+}
+
+void ListRef::set(std::size_t index, const Value& value) {
+  check_range(*this, index, 1);
+  const Cell cell = owned_cell(value, *field_, context_);
+  char* const slot = element_slot(*node_, *field_, index);
+  release_value(Cell::load_from(slot, field_->width), *field_, *context_.arena);
+  cell.store_to(slot, field_->width);
+}
+
+void ListRef::remove(std::size_t index, std::size_t count) {
+  check_range(*this, index, count);
+  remove_elements(writable(node_), *field_, index, count, *context_.arena);
+}
+
+MessageRef ListRef::add_message() {
+  const MessageDef& type = message_type_of(*field_);
+  const WriteContext context = child_context(context_);
+  return {&append_child(writable(node_), *field_, *context.arena), &type, context};
+}
+
+MessageRef ListRef::mutable_message(std::size_t index) {
+  const MessageDef& type = message_type_of(*field_);
+  check_range(*this, index, 1);
+  return {node_->list(*field_)->elements<Node*>()[index], &type, child_context(context_)};
+}
+
+void ListRef::append_values(std::span<const Value> values) {
+  // All are checked first, and copied out of this list's cells before those can move.
+  std::vector<Cell> cells;
+  cells.reserve(values.size());
+  for (const Value& value : values) cells.push_back(checked_cell(value, *field_, context_.depth));
+  for (Cell& cell : cells) cell = clone_value(cell, *field_, *context_.arena);
+  for (const Cell& cell : cells) append(writable(node_), *field_, cell, *context_.arena);
+}
+
+void ListRef::append_scalars(Kind kind, std::span<const std::byte> bytes) {
+  const std::string_view data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const ListBlock* const list = node_->list(*field_);
+  const bool overlaps =
+      list != nullptr && lies_in(data.data(), list->data(), list->bytes(field_->width).size());
+  if (kind == field_->storage && field_->encoding != Encoding::ClosedEnum && !overlaps) {
+    return append_bytes(writable(node_), *field_, data, *context_.arena);
+  }
+  std::vector<Value> values;
+  for (std::size_t offset = 0; offset < data.size(); offset += width_of(kind)) {
+    const std::int64_t number = to_number(load_bits(&data[offset], width_of(kind)), kind);
+    values.push_back(Access::scalar(kind, static_cast<std::uint64_t>(number), nullptr));
+  }
+  append_values(values);
+}
+
+}  // namespace anymsg

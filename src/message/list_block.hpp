@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <new>
+#include <span>
+#include <string_view>
+
+#include "message/arena.hpp"
+
+namespace anymsg::detail {
+
+/// The header of a list, which its elements follow. A slot points to one exactly while its field is
+/// set. The field knows the width of an element; messages are held by pointer, so they never move.
+struct alignas(8) ListBlock {
+  std::uint32_t size;
+  std::uint32_t capacity;
+
+  static constexpr std::size_t footprint(std::size_t capacity, std::size_t width) noexcept {
+    return align_up(sizeof(ListBlock) + capacity * width, Arena::granule);
+  }
+
+  /// `capacity` is at most `size_ceiling`.
+  ANYMSG_INLINE static ListBlock* create(std::size_t capacity, std::size_t width, Arena& arena) {
+    return new (arena.allocate(footprint(capacity, width)))
+        ListBlock{0, static_cast<std::uint32_t>(capacity)};
+  }
+
+  /// Moves the elements to a block with room for `extra` more, and at least twice the capacity.
+  [[nodiscard, gnu::returns_nonnull]] ListBlock* grow(std::size_t extra, std::size_t width,
+                                                      Arena& arena);
+
+  void release(std::size_t width, Arena& arena) noexcept {
+    arena.release(reinterpret_cast<char*>(this), footprint(capacity, width));
+  }
+
+  [[nodiscard]] char* data() noexcept { return reinterpret_cast<char*>(this + 1); }
+  [[nodiscard]] const char* data() const noexcept {
+    return reinterpret_cast<const char*>(this + 1);
+  }
+  [[nodiscard]] std::string_view bytes(std::size_t width) const noexcept {
+    return {data(), size * width};
+  }
+
+  template <class Element>
+  [[nodiscard]] std::span<Element> elements() noexcept {
+    return {reinterpret_cast<Element*>(data()), size};
+  }
+  template <class Element>
+  [[nodiscard]] std::span<const Element> elements() const noexcept {
+    return {reinterpret_cast<const Element*>(data()), size};
+  }
+};
+
+}  // namespace anymsg::detail

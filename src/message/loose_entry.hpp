@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+
+#include "message/edit.hpp"
+
+namespace anymsg::detail {
+
+/// A map entry as a message of its own, for a parser to fill before it joins the map.
+class LooseEntry {
+ public:
+  LooseEntry(const FieldDef& map, Arena& arena) noexcept : map_(map), arena_(arena) {}
+  LooseEntry(const LooseEntry&) = delete;
+  LooseEntry& operator=(const LooseEntry&) = delete;
+  ~LooseEntry() {
+    if (node().presence(0) != 0) clear_node(node(), *map_.message, arena_);
+  }
+
+  [[nodiscard]] Node& node() noexcept { return *reinterpret_cast<Node*>(storage_.data()); }
+  [[nodiscard]] bool has_key() noexcept { return node().has(map_.map_key()); }
+  [[nodiscard]] bool has_value() noexcept { return node().has(map_.map_value()); }
+  [[nodiscard]] Cell key() noexcept { return cell_of(map_.map_key()); }
+  [[nodiscard]] Cell value() noexcept { return cell_of(map_.map_value()); }
+
+  /// `owner` is the message that has the map.
+  void move_into(Node& owner) {
+    const MapBlock::Entry entry{key(), has_value() ? value() : default_entry_value(map_, arena_)};
+    node().unmark(map_.map_key());
+    node().unmark(map_.map_value());
+    assign_entry(owner, map_, entry, arena_);
+  }
+
+ private:
+  Cell cell_of(const FieldDef& field) noexcept {
+    return Cell::load_from(node().slot(field), field.width);
+  }
+
+  const FieldDef& map_;
+  Arena& arena_;
+  // Room for the presence bits, two cells and the unknown fields.
+  alignas(Node) std::array<char, 48> storage_{};
+};
+
+}  // namespace anymsg::detail

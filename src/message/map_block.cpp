@@ -1,0 +1,69 @@
+#include "message/map_block.hpp"
+
+#include <algorithm>
+
+#include <anymsg/limits.hpp>
+
+#include "message/hasher.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+std::size_t hash_key(const Cell& key) noexcept {
+  const Hasher& hasher = Hasher::instance();
+  // A second round, since the low bits of one product follow those of consecutive keys.
+  return hasher.words(hasher.start(), hasher.cell(hasher.start(), key));
+}
+
+}  // namespace
+
+std::span<std::uint32_t> MapBlock::index() const noexcept {
+  auto* const entries = reinterpret_cast<Entry*>(const_cast<MapBlock*>(this) + 1);
+  return {reinterpret_cast<std::uint32_t*>(entries + capacity), std::size_t{capacity} * 2};
+}
+
+const MapBlock::Entry* MapBlock::find_in_index(const Cell& key) const noexcept {
+  const auto buckets = index();
+  for (std::size_t probe = hash_key(key);; ++probe) {
+    const std::uint32_t bucket = buckets[probe & (buckets.size() - 1)];
+    if (bucket == 0) return nullptr;
+    if (slots()[bucket - 1].key == key) return &slots()[bucket - 1];
+  }
+}
+
+void MapBlock::index_last() noexcept {
+  const auto buckets = index();
+  std::size_t probe = hash_key(slots().back().key);
+  while (buckets[probe & (buckets.size() - 1)] != 0) ++probe;
+  buckets[probe & (buckets.size() - 1)] = used;
+}
+
+MapBlock* MapBlock::shallow_copy(Arena& arena) const {
+  const bool is_indexed = capacity > most_scanned;
+  const std::uint32_t new_capacity = is_indexed ? capacity : used;
+  auto* const copy =
+      new (arena.allocate(footprint(new_capacity))) MapBlock{size, used, new_capacity, first};
+  copy_long(reinterpret_cast<char*>(copy + 1), reinterpret_cast<const char*>(this + 1),
+            used * sizeof(Entry));
+  if (is_indexed) std::ranges::copy(index(), copy->index().begin());
+  return copy;
+}
+
+MapBlock* MapBlock::rebuild(Arena& arena) {
+  if (size > size_ceiling / 2) throw std::bad_array_new_length();
+  const std::uint32_t new_capacity = std::bit_ceil(std::max(size * 2, 4U));
+  auto* const rebuilt =
+      new (arena.allocate(footprint(new_capacity))) MapBlock{0, 0, new_capacity, 0};
+  if (new_capacity > most_scanned) std::ranges::fill(rebuilt->index(), 0);
+  for_each([&](const Entry& entry) { rebuilt->push(entry); });
+  release(arena);
+  return rebuilt;
+}
+
+void MapBlock::bury(Entry& entry) noexcept {
+  entry = {Cell::tombstone(), Cell{}};
+  --size;
+  while (first < used && slots()[first].key.is_tombstone()) ++first;
+}
+
+}  // namespace anymsg::detail

@@ -1,0 +1,120 @@
+#include "message/convert.hpp"
+#include "message/copy.hpp"
+#include "message/edit.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+const FieldDef& def(const FieldSlot& slot) { return static_cast<const FieldDef&>(slot); }
+
+std::string_view describe(const FieldDef& field) {
+  if (field.is_map()) return "a map";
+  return field.is_list() ? "a list" : "singular";
+}
+
+/// The new contents are built in a spare node, since they may be read from the old ones.
+void replace_container(Node& node, const FieldDef& field, const Value& value,
+                       WriteContext context) {
+  Arena& arena = *context.arena;
+  if (value.kind() != field.slot_kind) {
+    misuse(field.full_name, " is ", describe(field), ", but the value's kind is ",
+           to_string(value.kind()), "; use mutable_", to_string(field.slot_kind));
+  }
+  const auto release = [&](Node* spare) { release_node(spare, *field.owner, arena); };
+  const std::unique_ptr<Node, decltype(release)> spare(Node::create(*field.owner, arena), release);
+  if (field.is_list()) {
+    if (field.has_presence) reserve(*spare, field, 0, field.width, arena);
+    ListRef(spare.get(), &field, context).append_all(value.as<ListView>());
+  } else {
+    MapRef map(spare.get(), &field, context);
+    for (const MapEntry entry : value.as<MapView>()) map.insert(entry.key, entry.value);
+  }
+  clear_field(node, field, arena);
+  if (!spare->has(field)) return;
+  store(node.slot(field), load<std::uint64_t>(spare->slot(field)));
+  node.mark(field);
+  spare->unmark(field);
+}
+
+/// Whether `source` can be read while `target` is written.
+bool check_source(const MessageRef& target, const MessageView& source) {
+  const MessageDef& type = Access::type(target);
+  const WriteContext context = Access::context(target);
+  check_same_type(type, Access::type(source));
+  if (context.depth > 0) check_nesting(Access::node(source), type, context.depth);
+  return !context.arena->may_contain(Access::node(source).bytes(), type.node_size);
+}
+
+void discard_unknown(Node& node, const MessageDef& type, Arena& arena) {
+  clear_field(node, type.unknown_slot(), arena);
+  for_each_child(node, type, [&](Node& child, const MessageDef& child_type) {
+    discard_unknown(child, child_type, arena);
+  });
+}
+
+}  // namespace
+
+void MessageRef::set(FieldKey field, const Value& value) {
+  const FieldDef& target = def(resolve(field));
+  if (target.is_repeated) return replace_container(writable(node_), target, value, context_);
+  assign(writable(node_), target, owned_cell(value, target, context_), *context_.arena);
+}
+
+void MessageRef::clear(FieldKey field) {
+  const FieldDef& target = def(resolve(field));
+  clear_field(writable(node_), target, *context_.arena);
+}
+
+void MessageRef::clear() { clear_node(writable(node_), *type_, *Access::context(*this).arena); }
+
+MessageRef MessageRef::mutable_message(FieldKey field) {
+  const FieldDef& target = def(resolve(field));
+  if (target.is_repeated) misuse(target.full_name, " is ", describe(target), ", not one message");
+  const MessageDef& type = message_type_of(target);
+  const WriteContext context = child_context(context_);
+  return {&mutable_child(writable(node_), target, *context.arena), &type, context};
+}
+
+ListRef MessageRef::mutable_list(FieldKey field) {
+  const FieldDef& target = def(resolve(field));
+  if (!target.is_list()) misuse(target.full_name, " is ", describe(target), ", not a list");
+  if (target.has_presence) reserve(writable(node_), target, 0, target.width, *context_.arena);
+  return {&writable(node_), &target, context_};
+}
+
+MapRef MessageRef::mutable_map(FieldKey field) {
+  const FieldDef& target = def(resolve(field));
+  if (!target.is_map()) misuse(target.full_name, " is ", describe(target), ", not a map");
+  return {&writable(node_), &target, context_};
+}
+
+void MessageRef::merge_from(const MessageView& source) {
+  if (node_->is_empty(*type_)) return copy_from(source);
+  if (check_source(*this, source)) {
+    return merge_into(writable(node_), *source.node_, *type_, *context_.arena);
+  }
+  const DynamicMessage copy(source);
+  merge_into(writable(node_), Access::node(copy), *type_, *context_.arena);
+}
+
+void MessageRef::copy_from(const MessageView& source) {
+  const bool is_apart = check_source(*this, source);
+  Arena& arena = *context_.arena;
+  if (is_apart && node_->is_empty(*type_)) {
+    return copy_into(writable(node_), *source.node_, *type_, arena);
+  }
+  move_into(writable(node_), clone_node(*source.node_, *type_, arena), *type_, arena);
+}
+
+void MessageRef::merge_unknown_fields(UnknownFields fields) {
+  const std::string copy(fields.bytes());  // They may be this message's own.
+  append_bytes(writable(node_), type_->unknown_slot(), copy, *Access::context(*this).arena);
+}
+
+void MessageRef::discard_unknown_fields() {
+  discard_unknown(writable(node_), *type_, *Access::context(*this).arena);
+}
+
+}  // namespace anymsg

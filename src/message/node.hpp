@@ -1,0 +1,136 @@
+// Reading a message's memory. schema/tables.hpp describes the layout and its invariants.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string>
+
+#include "message/cell.hpp"
+#include "message/list_block.hpp"
+#include "message/map_block.hpp"
+#include "schema/tables.hpp"
+
+namespace anymsg::detail {
+
+/// Stands at the start of `MessageDef::node_size` bytes.
+struct alignas(8) Node {
+  ANYMSG_INLINE static Node* create(const MessageDef& type, Arena& arena) {
+    const std::size_t size = type.node_size;
+    char* const bytes = arena.allocate(size);
+    zero_long(bytes, size);
+    return reinterpret_cast<Node*>(bytes);
+  }
+
+  [[nodiscard]] char* bytes() noexcept { return reinterpret_cast<char*>(this); }
+  [[nodiscard]] const char* bytes() const noexcept { return reinterpret_cast<const char*>(this); }
+
+  template <class T>
+  [[nodiscard]] T& at(std::size_t offset) noexcept {
+    return *reinterpret_cast<T*>(bytes() + offset);
+  }
+  template <class T>
+  [[nodiscard]] const T& at(std::size_t offset) const noexcept {
+    return *reinterpret_cast<const T*>(bytes() + offset);
+  }
+
+  [[nodiscard]] PresenceWord presence(std::size_t word) const noexcept {
+    return load<PresenceWord>(bytes() + word * sizeof(PresenceWord));
+  }
+  [[nodiscard]] bool has(const FieldDef& field) const noexcept { return field.is_set(this); }
+  void mark(const FieldDef& field) noexcept {
+    at<PresenceWord>(field.presence_offset) |= field.presence_mask;
+  }
+  void unmark(const FieldDef& field) noexcept {
+    at<PresenceWord>(field.presence_offset) &= ~field.presence_mask;
+  }
+
+  [[nodiscard]] bool is_empty(const MessageDef& type) const noexcept {
+    for (std::size_t word = 0; word < type.word_count; ++word) {
+      if (presence(word) != 0) return false;
+    }
+    return true;
+  }
+
+  // A oneof's slot is shared, so these are meaningful only for a field that is set or in no oneof.
+  [[nodiscard]] const char* slot(const FieldDef& field) const noexcept {
+    return bytes() + field.offset;
+  }
+  [[nodiscard]] char* slot(const FieldDef& field) noexcept { return bytes() + field.offset; }
+  [[nodiscard]] std::uint64_t bits(const FieldDef& field) const noexcept {
+    return load_bits(slot(field), field.width);
+  }
+  [[nodiscard]] const Cell& cell(const FieldDef& field) const noexcept {
+    return at<Cell>(field.offset);
+  }
+  [[nodiscard]] std::string_view text(const FieldDef& field) const noexcept {
+    return cell(field).text();
+  }
+  [[nodiscard]] Node* child(const FieldDef& field) const noexcept {
+    return at<Node*>(field.offset);
+  }
+  [[nodiscard]] ListBlock* list(const FieldDef& field) const noexcept {
+    return at<ListBlock*>(field.offset);
+  }
+  [[nodiscard]] MapBlock* map(const FieldDef& field) const noexcept {
+    return at<MapBlock*>(field.offset);
+  }
+
+  [[nodiscard]] std::size_t list_size(const FieldDef& field) const noexcept {
+    return list(field) != nullptr ? list(field)->size : 0;
+  }
+  [[nodiscard]] std::string_view unknown_bytes(const MessageDef& type) const noexcept {
+    const ListBlock* const unknown = list(type.unknown_slot());
+    return unknown != nullptr ? unknown->bytes(1) : std::string_view();
+  }
+  /// The member that is set, or null.
+  [[nodiscard]] const FieldDef* which(const OneofDef& oneof) const noexcept {
+    const OneofCase active = at<OneofCase>(oneof.case_offset);
+    return active != 0 ? &oneof.owner->fields[active - 1] : nullptr;
+  }
+};
+
+/// Where a map entry keeps its key or value, to be read like any slot of that field.
+inline const char* slot_of(const Cell& cell) noexcept {
+  return reinterpret_cast<const char*>(&cell);
+}
+inline std::string_view text_at(const char* slot) noexcept {
+  return reinterpret_cast<const Cell*>(slot)->text();
+}
+inline const Node& node_at(const char* slot) noexcept { return *load<const Node*>(slot); }
+
+/// Calls `visit(field)`, by number, for the fields that are set and in one of the masks: all of
+/// them if `Mask` is null.
+template <PresenceWord FieldMasks::* Mask = nullptr, class Visit>
+ANYMSG_INLINE void for_each_present(const Node& node, const MessageDef& type, const Visit& visit) {
+  const FieldDef* fields = type.fields.data();
+  std::size_t word = 0;
+  do {
+    PresenceWord bits = node.presence(word);
+    if constexpr (Mask != nullptr) bits &= type.masks[word].*Mask;
+    for (; bits != 0; bits &= bits - 1) visit(fields[std::countr_zero(bits)]);
+    if (++word == type.word_count) return;
+    fields += presence_word_bits;
+  } while (true);
+}
+
+/// Calls `visit(child, child_type)` for each message directly inside `node`.
+template <class Visit>
+void for_each_child(const Node& node, const MessageDef& type, const Visit& visit) {
+  for_each_present<&FieldMasks::children>(node, type, [&](const FieldDef& field) {
+    const FieldDef& element = field.element();
+    if (element.kind != Kind::Message) return;
+    if (field.shape == Shape::Message) {
+      visit(*node.child(field), *element.message);
+    } else if (field.shape == Shape::MessageList) {
+      for (Node* const child : node.list(field)->elements<Node*>()) visit(*child, *element.message);
+    } else {
+      node.map(field)->for_each(
+          [&](const auto& entry) { visit(*entry.value.node(), *element.message); });
+    }
+  });
+}
+
+/// How a path names a map entry: `["name"]`, `[7]` or `[true]`.
+std::string map_subscript(const FieldDef& map, const Cell& key);
+
+}  // namespace anymsg::detail

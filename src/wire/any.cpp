@@ -1,0 +1,57 @@
+#include "wire/any.hpp"
+
+#include "message/edit.hpp"
+#include "message/parse_target.hpp"
+#include "wire/encoder.hpp"
+
+namespace anymsg::detail {
+
+const MessageDef* find_any_type(const MessageDef& any, std::string_view url) {
+  if (url.find('/') == std::string_view::npos) return nullptr;
+  return any.pool->messages_by_name.find(last_part(url, '/'));
+}
+
+const MessageDef& any_type_or_fail(const MessageDef& any, std::string_view url) {
+  if (const MessageDef* const type = find_any_type(any, url)) return *type;
+  if (url.find('/') == std::string_view::npos) {
+    fail(ErrorCode::InvalidValue, "the type URL ", excerpt(url), " has no \"/\"");
+  }
+  const std::string_view name = last_part(url, '/');
+  fail(ErrorCode::UnknownType, "the schemas have no message type ", excerpt(name),
+       suggestion(name, any.pool->messages_by_name.names()));
+}
+
+void pack_any(Node& node, const MessageDef& any, std::string_view url, Node* payload,
+              const MessageDef& payload_type, Arena& arena) {
+  std::string bytes;
+  encode(bytes, *payload, payload_type, {.allow_partial = true});
+  release_node(payload, payload_type, arena);
+  assign(node, any_url_field(any), Cell::of_text(url, arena), arena);
+  assign(node, any_value_field(any), Cell::of_text(bytes, arena), arena);
+}
+
+AnyPayload::AnyPayload(const Node& node, const MessageDef& any, std::size_t depth,
+                       const AnyPayload* outer)
+    : message_(MessageType(&any_type_or_fail(any, node.text(any_url_field(any))))),
+      deepest_(outer != nullptr ? outer->deepest_ : depth + Limits{}.max_depth),
+      memory_left_(outer != nullptr ? outer->memory_left_
+                                    : memory_budget({}, node.text(any_value_field(any)).size())) {
+  if (depth >= deepest_) {
+    fail(ErrorCode::LimitExceeded, "Any is nested past the depth limit of ", Limits{}.max_depth);
+  }
+  const Limits limits{
+      .max_depth = deepest_ - depth - 1, .memory_base = memory_left_, .memory_per_input_byte = 0};
+  value_or_fail(merge_binary_borrowed(message_, node.text(any_value_field(any)),
+                                      {.allow_partial = true, .limits = limits}));
+  memory_left_ -= Access::context(message_).arena->reserved();
+}
+
+bool AnyPayload::known_fields_give(std::string_view bytes) {
+  message_.discard_unknown_fields();
+  return value_or_fail(to_binary(message_, {.allow_partial = true})) == bytes;
+}
+
+const Node& AnyPayload::node() const noexcept { return Access::node(message_); }
+const MessageDef& AnyPayload::type() const noexcept { return Access::type(message_); }
+
+}  // namespace anymsg::detail

@@ -1,0 +1,45 @@
+// The payload of a google.protobuf.Any, for the formats that show or take it as a message.
+#pragma once
+
+#include <string_view>
+
+#include <anymsg/dynamic_message.hpp>
+
+#include "message/node.hpp"
+
+namespace anymsg::detail {
+
+inline const FieldDef& any_url_field(const MessageDef& any) noexcept { return any.fields[0]; }
+inline const FieldDef& any_value_field(const MessageDef& any) noexcept { return any.fields[1]; }
+
+/// The type that `url` names in the pool of `any`, or null.
+const MessageDef* find_any_type(const MessageDef& any, std::string_view url);
+
+/// Fails, saying why, where `find_any_type` gives null.
+const MessageDef& any_type_or_fail(const MessageDef& any, std::string_view url);
+
+/// Serializes `payload` into the Any, and releases it.
+void pack_any(Node& node, const MessageDef& any, std::string_view url, Node* payload,
+              const MessageDef& payload_type, Arena& arena);
+
+/// A parsed payload. Payloads inside it share its depth limit and memory budget, so nesting them
+/// cannot multiply either.
+class AnyPayload {
+ public:
+  /// Fails if the type is unknown or the bytes do not parse. `depth` is that of the Any in the
+  /// whole document, and `outer` the payload that it is in, if any.
+  AnyPayload(const Node& node, const MessageDef& any, std::size_t depth, const AnyPayload* outer);
+
+  /// Drops the unknown fields, and says whether the rest serializes to exactly `bytes`.
+  [[nodiscard]] bool known_fields_give(std::string_view bytes);
+
+  [[nodiscard]] const Node& node() const noexcept;
+  [[nodiscard]] const MessageDef& type() const noexcept;
+
+ private:
+  DynamicMessage message_;
+  std::size_t deepest_;
+  std::size_t memory_left_;
+};
+
+}  // namespace anymsg::detail

@@ -1,0 +1,64 @@
+#include <anymsg/binary.hpp>
+
+#include "base/output.hpp"
+#include "message/parse_target.hpp"
+#include "wire/decoder.hpp"
+#include "wire/encoder.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+Result<void> merge(const MessageRef& message, std::string_view bytes,
+                   const BinaryParseOptions& options, Strings strings) {
+  return guarded([&] {
+    const ParseTarget target(message, bytes, options.limits);
+    Decoder decoder(target.input(), target.arena, target.max_depth,
+                    target.input_is_copy() ? Strings::Copy : strings);
+    decoder.merge_into(target.node, target.type);
+    if (!options.allow_partial && (decoder.may_lack_required() || !target.was_empty)) {
+      check_required(target.node, target.type);
+    }
+  });
+}
+
+}  // namespace
+
+Result<void> merge_binary(MessageRef target, std::string_view bytes,
+                          const BinaryParseOptions& options) {
+  return merge(target, bytes, options, Strings::Copy);
+}
+
+Result<void> merge_binary_borrowed(MessageRef target, std::string_view bytes,
+                                   const BinaryParseOptions& options) {
+  return merge(target, bytes, options, Strings::Borrow);
+}
+
+Result<DynamicMessage> parse_binary(const MessageType& type, std::string_view bytes,
+                                    const BinaryParseOptions& options) {
+  return parse_new(type, [&](MessageRef target) {
+    // A message is seldom smaller than its bytes.
+    Access::context(target).arena->expect(std::min(bytes.size(), options.limits.memory_base));
+    return merge_binary(target, bytes, options);
+  });
+}
+
+Result<DynamicMessage> parse_binary_borrowed(const MessageType& type, std::string_view bytes,
+                                             const BinaryParseOptions& options) {
+  return parse_new(
+      type, [&](MessageRef target) { return merge_binary_borrowed(target, bytes, options); });
+}
+
+Result<void> append_binary(std::string& out, const MessageView& message,
+                           const BinaryWriteOptions& options) {
+  return guarded([&] { encode(out, Access::node(message), Access::type(message), options); });
+}
+
+Result<std::string> to_binary(const MessageView& message, const BinaryWriteOptions& options) {
+  return write_new([&](std::string& out) { return append_binary(out, message, options); });
+}
+
+std::size_t MessageView::byte_size() const { return encoded_size(*node_, *type_); }
+
+}  // namespace anymsg

@@ -1,0 +1,264 @@
+#include "wire/encoder.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/failure.hpp"
+#include "message/required.hpp"
+#include "wire/reverse_buffer.hpp"
+#include "wire/scalar_codec.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+// Every function here writes before `cursor` and returns the new one. Wide stores spill into bytes
+// that are written later, so a field makes room once and then needs no check.
+
+ANYMSG_INLINE char* put_tag(char* cursor, const FieldDef& field) noexcept {
+  const std::size_t size = field.tag_size;
+  store(cursor - 8, field.tag_bytes);
+  return cursor - size;
+}
+
+char* put_huge_varint(char* cursor, std::uint64_t value) noexcept {
+  const std::uint64_t top = value >> 56;
+  if (top >= 0x80) *--cursor = 1;
+  *--cursor = static_cast<char>(top);
+  store(cursor - 8, spread_septets(value) | high_bits);
+  return cursor - 8;
+}
+
+ANYMSG_INLINE char* put_varint(char* cursor, std::uint64_t value) noexcept {
+  if (value < 0x80) [[likely]] {
+    *--cursor = static_cast<char>(value);
+    return cursor;
+  }
+  if (value < 0x4000) {
+    store(cursor - 2, static_cast<std::uint16_t>(0x80 | (value & 0x7f) | ((value >> 7) << 8)));
+    return cursor - 2;
+  }
+  if (value >> 56 != 0) return put_huge_varint(cursor, value);
+  const std::size_t size = varint_size(value);
+  store(cursor - 8, (spread_septets(value) << (64 - 8 * size)) | (high_bits >> 8));
+  return cursor - size;
+}
+
+template <Encoding E>
+ANYMSG_INLINE char* put_scalar(char* cursor, Stored<E> bits) noexcept {
+  if constexpr (is_fixed_width(E) || E == Encoding::Bool) {
+    store(cursor - sizeof bits, bits);
+    return cursor - sizeof bits;
+  } else {
+    return put_varint(cursor, to_varint<E>(bits));
+  }
+}
+
+class Encoder {
+ public:
+  explicit Encoder(bool is_deterministic) : is_deterministic_(is_deterministic) {}
+
+  /// Leaves room for a length and a tag.
+  char* write_fields(char* cursor, const Node& node, const MessageDef& type) {
+    if (type.has_required && !has_own_required(node, type)) lacks_required = true;
+    for (std::size_t word = type.word_count; word-- > 0;) {
+      const FieldDef* const fields = &type.fields[word * presence_word_bits];
+      for (PresenceWord bits = node.presence(word); bits != 0;) {
+        const auto last = std::bit_width(bits) - 1;
+        bits ^= PresenceWord{1} << last;
+        const FieldDef& field = fields[last];
+        cursor = write_field(buffer.make_room(cursor), node.slot(field), field);
+      }
+    }
+    return buffer.make_room(cursor);
+  }
+
+  ReverseBuffer buffer;
+  bool lacks_required = false;
+
+ private:
+  /// Leaves room for a length and a tag.
+  ANYMSG_INLINE char* write_raw(char* cursor, std::string_view bytes) {
+    if (bytes.size() >= ReverseBuffer::smallest_spliced) [[unlikely]] {
+      buffer.splice(cursor, bytes);
+      return cursor;
+    }
+    cursor = buffer.make_room(cursor, bytes.size()) - bytes.size();
+    copy_bytes(cursor, bytes.data(), bytes.size());
+    return cursor;
+  }
+
+  ANYMSG_INLINE char* write_text(char* cursor, const Cell& text) {
+    if (text.is_external()) {
+      const std::string_view bytes = text.external_text();
+      return put_varint(write_raw(cursor, bytes), bytes.size());
+    }
+    // One store, with the text shifted to its end.
+    const std::size_t size = text.inline_size();
+    store(cursor - 16, (std::bit_cast<uint128>(text) << 8) << (8 * (15 - size)));
+    cursor -= size + 1;
+    *cursor = static_cast<char>(size);
+    return cursor;
+  }
+
+  ANYMSG_INLINE char* write_nested(char* cursor, const Node& node, const MessageDef& type) {
+    const std::size_t size_after = buffer.size(cursor);
+    cursor = write_fields(cursor, node, type);
+    return put_varint(cursor, buffer.size(cursor) - size_after);
+  }
+
+  /// One value and its tag.
+  template <Encoding E>
+  ANYMSG_INLINE char* write_one(char* cursor, const char* slot, const FieldDef& field) {
+    if constexpr (E == Encoding::Message) {
+      cursor = write_nested(cursor, node_at(slot), *field.message);
+    } else if constexpr (E == Encoding::Group) {
+      cursor = put_varint(cursor, make_tag(field.number, end_group_wire_type));
+      cursor = write_fields(cursor, node_at(slot), *field.message);
+    } else if constexpr (E == Encoding::Bytes) {
+      cursor = write_text(cursor, *reinterpret_cast<const Cell*>(slot));
+    } else {
+      cursor = put_scalar<E>(cursor, load<Stored<E>>(slot));
+    }
+    return put_tag(cursor, field);
+  }
+
+  template <Encoding E>
+  ANYMSG_INLINE char* write_each(char* cursor, const char* slot, const FieldDef& field) {
+    const ListBlock& list = *load<const ListBlock*>(slot);
+    const std::size_t width = field.width;
+    const char* element = list.data() + list.size * width;
+    do {
+      element -= width;
+      cursor = write_one<E>(buffer.make_room(cursor), element, field);
+    } while (element != list.data());
+    return cursor;
+  }
+
+  template <Encoding E>
+  ANYMSG_INLINE char* write_packed(char* cursor, const char* slot, const FieldDef& field) {
+    const ListBlock& list = *load<const ListBlock*>(slot);
+    const std::size_t size_after = buffer.size(cursor);
+    if constexpr (is_fixed_width(E) || E == Encoding::Bool) {
+      cursor = write_raw(cursor, list.bytes(sizeof(Stored<E>)));
+    } else {
+      constexpr std::size_t batch =
+          256;  // Room is made for the worst case, so not for all at once.
+      for (auto rest = list.elements<Stored<E>>(); !rest.empty();) {
+        const std::size_t count = std::min(rest.size(), batch);
+        cursor = buffer.make_room(cursor, count * max_varint_size);
+        const Stored<E>* const stop = rest.data() + rest.size() - count;
+        for (const Stored<E>* element = stop + count; element != stop;) {
+          cursor = put_scalar<E>(cursor, *--element);
+        }
+        rest = rest.first(rest.size() - count);
+      }
+    }
+    return put_tag(put_varint(cursor, buffer.size(cursor) - size_after), field);
+  }
+
+  [[gnu::noinline]] char* write_any_field(char* cursor, const char* slot, const FieldDef& field) {
+    return write_field(cursor, slot, field);
+  }
+
+  /// The key and value are always written, even if zero, as libprotobuf does.
+  ANYMSG_INLINE char* write_entry(char* cursor, const MapBlock::Entry& entry,
+                                  const FieldDef& field) {
+    const FieldDef& key = field.map_key();
+    const FieldDef& value = field.map_value();
+    const std::size_t size_after = buffer.size(cursor);
+    cursor = buffer.make_room(cursor);
+    cursor = value.storage == Kind::Message
+                 ? write_one<Encoding::Message>(cursor, slot_of(entry.value), value)
+                 : write_any_field(cursor, slot_of(entry.value), value);
+    cursor = buffer.make_room(cursor);
+    cursor = key.storage == Kind::String
+                 ? write_one<Encoding::Bytes>(cursor, slot_of(entry.key), key)
+                 : write_any_field(cursor, slot_of(entry.key), key);
+    return put_tag(put_varint(cursor, buffer.size(cursor) - size_after), field);
+  }
+
+  [[gnu::noinline]] char* write_map(char* cursor, const MapBlock& map, const FieldDef& field) {
+    if (is_deterministic_ && map.size > 1) return write_sorted_map(cursor, map, field);
+    for (auto entry = map.slots().rbegin(); entry != map.slots().rend(); ++entry) {
+      if (!entry->key.is_tombstone()) cursor = write_entry(cursor, *entry, field);
+    }
+    return cursor;
+  }
+
+  [[gnu::noinline]] char* write_sorted_map(char* cursor, const MapBlock& map,
+                                           const FieldDef& field) {
+    const auto outer_count = std::ssize(sorted_entries_);
+    map.for_each([&](const MapBlock::Entry& entry) { sorted_entries_.push_back(&entry); });
+    std::sort(sorted_entries_.begin() + outer_count, sorted_entries_.end(),
+              [storage = field.map_key().storage](const auto* a, const auto* b) {
+                return key_precedes(a->key, b->key, storage);
+              });
+    while (std::ssize(sorted_entries_) > outer_count) {
+      const MapBlock::Entry& entry = *sorted_entries_.back();
+      sorted_entries_.pop_back();
+      cursor = write_entry(cursor, entry, field);
+    }
+    return cursor;
+  }
+
+  [[gnu::noinline]] char* write_message_set_item(char* cursor, const char* slot,
+                                                 const FieldDef& field) {
+    cursor = put_varint(cursor, make_tag(message_set::item, end_group_wire_type));
+    cursor = write_nested(cursor, node_at(slot), *field.message);
+    cursor = put_varint(cursor, make_tag(message_set::payload, WireType::LengthDelimited));
+    cursor = put_varint(cursor, field.number);
+    cursor = put_varint(cursor, make_tag(message_set::type_id, WireType::Varint));
+    return put_varint(cursor, make_tag(message_set::item, WireType::Group));
+  }
+
+#define ANYMSG_VALUE_CASES(encoding, written_as)                 \
+  case wire_op(Encoding::encoding, Form::Explicit):              \
+    return write_one<Encoding::written_as>(cursor, slot, field); \
+  case wire_op(Encoding::encoding, Form::Repeated):              \
+    return write_each<Encoding::written_as>(cursor, slot, field);
+#define ANYMSG_SCALAR_CASES(encoding)             \
+  ANYMSG_VALUE_CASES(encoding, encoding)          \
+  case wire_op(Encoding::encoding, Form::Packed): \
+    return write_packed<Encoding::encoding>(cursor, slot, field);
+
+  ANYMSG_INLINE char* write_field(char* cursor, const char* slot, const FieldDef& field) {
+    switch (field.write_op) {
+      ANYMSG_FOR_EACH_SCALAR_ENCODING(ANYMSG_SCALAR_CASES)
+      ANYMSG_VALUE_CASES(Bytes, Bytes)
+      ANYMSG_VALUE_CASES(Utf8, Bytes)
+      ANYMSG_VALUE_CASES(Message, Message)
+      ANYMSG_VALUE_CASES(Group, Group)
+      case wire_op(Encoding::MapEntry, Form::Repeated):
+        return write_map(cursor, *load<const MapBlock*>(slot), field);
+      case wire_op(Encoding::MessageSetItem, Form::Explicit):
+        return write_message_set_item(cursor, slot, field);
+      case wire_op(Encoding::Unknown, Form::Repeated):
+        return write_raw(cursor, load<const ListBlock*>(slot)->bytes(1));
+      default: __builtin_unreachable();
+    }
+  }
+
+  bool is_deterministic_;
+  std::vector<const MapBlock::Entry*> sorted_entries_;  // A stack, shared by nested maps.
+};
+
+}  // namespace
+
+void encode(std::string& out, const Node& node, const MessageDef& type,
+            const BinaryWriteOptions& options) {
+  Encoder encoder(options.deterministic);
+  const char* const first = encoder.write_fields(encoder.buffer.start(), node, type);
+  if (encoder.lacks_required && !options.allow_partial) check_required(node, type);
+  if (encoder.buffer.size(first) > size_ceiling) {
+    fail(ErrorCode::LimitExceeded, "the message takes ", encoder.buffer.size(first),
+         " bytes, past the format's size limit of 2 GiB");
+  }
+  encoder.buffer.append_to(out, first);
+}
+
+std::size_t encoded_size(const Node& node, const MessageDef& type) {
+  Encoder encoder(false);
+  return encoder.buffer.size(encoder.write_fields(encoder.buffer.start(), node, type));
+}
+
+}  // namespace anymsg::detail

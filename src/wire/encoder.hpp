@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include <anymsg/binary.hpp>
+
+#include "message/node.hpp"
+
+namespace anymsg::detail {
+
+/// Appends the node's protobuf bytes to `out`, which is untouched by a failure.
+void encode(std::string& out, const Node& node, const MessageDef& type,
+            const BinaryWriteOptions& options);
+
+std::size_t encoded_size(const Node& node, const MessageDef& type);
+
+}  // namespace anymsg::detail

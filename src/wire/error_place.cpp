@@ -1,0 +1,78 @@
+#include <unordered_map>
+
+#include "base/raw_field.hpp"
+#include "base/strings.hpp"
+#include "wire/decoder.hpp"
+#include "wire/scalar_codec.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+/// The field of a message that some position falls in. Its end may be missing or damaged.
+struct Enclosing {
+  const char* tag_start;
+  const char* value_start;
+  std::uint32_t tag;
+  std::size_t earlier_occurrences;
+  std::string_view contents;  ///< As much as there is of a length-delimited field or group.
+};
+
+std::optional<Enclosing> find_enclosing(std::string_view message, const char* position) {
+  std::unordered_map<std::uint32_t, std::size_t> occurrences;
+  const char* const end = message.data() + message.size();
+  const char* start = message.data();
+  for (; start < position; start = message.data()) {
+    const auto field = take_raw_field(message);
+    if (!field || message.data() > position) break;
+    ++occurrences[make_tag(field->number, field->wire_type)];
+  }
+  const Varint tag = start < position ? read_varint(start, end) : Varint{};
+  if (tag.next == nullptr) return std::nullopt;
+
+  const auto tag_bits = static_cast<std::uint32_t>(tag.value);
+  Enclosing found{start, tag.next, tag_bits, occurrences[tag_bits], {tag.next, end}};
+  if (tag_wire_type(tag_bits) == WireType::LengthDelimited) {
+    const Varint size = read_varint(tag.next, end);
+    found.contents = size.next != nullptr ? std::string_view(size.next, end).substr(0, size.value)
+                                          : std::string_view(end, end);
+  }
+  return found;
+}
+
+std::string entry_subscript(const FieldDef& map, std::string_view entry) {
+  const FieldDef& key = map.map_key();
+  const auto raw = find_raw_field(entry, key.number, wire_type_of(key.encoding));
+  if (!raw) return {};
+  if (key.storage == Kind::String) return map_subscript(map, Cell::of_borrowed_text(raw->contents));
+  const bool is_zigzag = key.encoding == Encoding::ZigZag32 || key.encoding == Encoding::ZigZag64;
+  const std::uint64_t number = is_zigzag ? zigzag_decode(raw->integer) : raw->integer;
+  return map_subscript(map, Cell::of_bits(to_stored_bits(number, key.storage)));
+}
+
+}  // namespace
+
+void place_error(Error& error, std::string_view bytes, const MessageDef& type) {
+  if (!error.offset) return;
+  const char* const position = bytes.data() + *error.offset;
+  std::string_view message = bytes;
+  for (const MessageDef* current = &type; current != nullptr;) {
+    const std::optional<Enclosing> found = find_enclosing(message, position);
+    if (!found) return;
+    if (position == found->value_start) error.offset = found->tag_start - bytes.data();
+
+    const FieldDef* const field = current->find(tag_number(found->tag));
+    const std::string_view dot = error.path.empty() ? "" : ".";
+    if (field == nullptr) {
+      error.path += concat(dot, "<unknown field ", tag_number(found->tag), ">");
+      return;
+    }
+    if (!current->is_map_entry) error.path += concat(dot, field->path_step());
+    if (tag_wire_type(found->tag) != wire_type_of(field->encoding)) return;
+    if (field->is_list()) error.path += concat("[", found->earlier_occurrences, "]");
+    if (field->is_map()) error.path += entry_subscript(*field, found->contents);
+    message = found->contents;
+    current = field->message;
+  }
+}
+
+}  // namespace anymsg::detail
