@@ -1,0 +1,86 @@
+#include <ostream>
+
+#include <anymsg/json.hpp>
+
+#include "base/output.hpp"
+#include "base/source_text.hpp"
+#include "json/reader.hpp"
+#include "json/writer.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+void write(std::string& out, const MessageView& message, const JsonStyle& style) {
+  JsonWriter(out, style).write_document(Access::node(message), Access::type(message));
+}
+
+template <class Options>
+JsonStyle style_of(Dialect dialect, const Options& options) {
+  return {.dialect = dialect,
+          .indent = options.indent,
+          .original_names = options.original_names,
+          .enums_as_numbers = options.enums_as_numbers,
+          .print_defaults = options.print_defaults};
+}
+
+}  // namespace
+
+Result<void> merge_json(MessageRef target, std::string_view json, const JsonParseOptions& options) {
+  return guarded([&] {
+    const ParseTarget parse(target, json, options.limits);
+    read_source_text(parse.input(), [&](std::string_view text) {
+      const JsonTokens tokens(text, parse.max_depth);
+      JsonReader(tokens, parse, options).read_message(tokens.root(), parse.node, parse.type);
+    });
+    if (!options.allow_partial) check_required(parse.node, parse.type);
+  });
+}
+
+Result<DynamicMessage> parse_json(const MessageType& type, std::string_view json,
+                                  const JsonParseOptions& options) {
+  return parse_new(type, [&](MessageRef target) { return merge_json(target, json, options); });
+}
+
+Result<void> append_json(std::string& out, const MessageView& message,
+                         const JsonWriteOptions& options) {
+  return append_or_restore(out, [&] {
+    if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
+    write(out, message, style_of(Dialect::Canonical, options));
+  });
+}
+
+Result<std::string> to_json(const MessageView& message, const JsonWriteOptions& options) {
+  return write_new([&](std::string& out) { return append_json(out, message, options); });
+}
+
+void append_debug_json(std::string& out, const MessageView& message,
+                       const DebugJsonOptions& options) {
+  JsonStyle style = style_of(Dialect::Debug, options);
+  style.max_bytes = options.max_bytes.value_or(JsonStyle::uncut);
+  style.max_items = options.max_items.value_or(JsonStyle::uncut);
+  write(out, message, style);
+}
+
+std::string to_debug_json(const MessageView& message, const DebugJsonOptions& options) {
+  std::string out;
+  append_debug_json(out, message, options);
+  return out;
+}
+
+void append_diagnostic_string(std::string& out, const MessageView& message) {
+  write(out, message, {.dialect = Dialect::Diagnostic});
+}
+
+std::string to_diagnostic_string(const MessageView& message) {
+  std::string out;
+  append_diagnostic_string(out, message);
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const MessageView& message) {
+  return out << to_diagnostic_string(message);
+}
+
+}  // namespace anymsg

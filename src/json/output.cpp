@@ -1,0 +1,155 @@
+#include "json/output.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/base64.hpp"
+#include "base/strings.hpp"
+#include "base/utf8.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+/// A high bit in each byte that may need care, exact up to the first such byte: controls, `"`,
+/// `\`, `<`, `>`, DEL and all beyond ASCII.
+constexpr std::uint64_t special_bytes(std::uint64_t word) noexcept {
+  const auto zeros = [](std::uint64_t bytes) { return bytes - repeated(1); };
+  return (word | (word + repeated(1)) | (word - repeated(' ')) | zeros(word ^ repeated('"')) |
+          zeros(word ^ repeated('\\')) | zeros((word | repeated(2)) ^ repeated('>'))) &
+         high_bits;
+}
+
+/// Copies the start of `text` that needs no care, and returns its size. May write 8 bytes more.
+std::size_t copy_plain(char* out, std::string_view text) noexcept {
+  for (std::size_t done = 0;; done += 8) {
+    std::uint64_t word = 0;  // The zeros after the end stop the scan.
+    if (text.size() - done >= 8) {
+      word = load<std::uint64_t>(text.data() + done);
+    } else {
+      copy_bytes(reinterpret_cast<char*>(&word), text.data() + done, text.size() - done);
+    }
+    store(out + done, word);
+    if (const std::uint64_t special = special_bytes(word)) {
+      return done + static_cast<std::size_t>(std::countr_zero(special)) / 8;
+    }
+  }
+}
+
+bool csharp_escapes(char32_t c) noexcept {
+  constexpr auto ranges = std::to_array<std::pair<char32_t, char32_t>>({{'<', '<'},
+                                                                        {'>', '>'},
+                                                                        {0x00ad, 0x00ad},
+                                                                        {0x0600, 0x0603},
+                                                                        {0x06dd, 0x06dd},
+                                                                        {0x070f, 0x070f},
+                                                                        {0x17b4, 0x17b5},
+                                                                        {0x200b, 0x200f},
+                                                                        {0x2028, 0x202e},
+                                                                        {0x2060, 0x2064},
+                                                                        {0x206a, 0x206f},
+                                                                        {0xfeff, 0xfeff},
+                                                                        {0xfff9, 0xfffb},
+                                                                        {0x10000, 0x10ffff}});
+  return std::ranges::any_of(ranges,
+                             [c](auto range) { return c >= range.first && c <= range.second; });
+}
+
+}  // namespace
+
+void JsonOutput::flush() {
+  out_.append(buffer_.data(), static_cast<std::size_t>(cursor_ - buffer_.data()));
+  cursor_ = buffer_.data();
+}
+
+void JsonOutput::new_line() {
+  put('\n');
+  for (std::size_t left = level_ * indent_; left > 0;) {
+    const std::size_t count = std::min(left, capacity);
+    cursor_ = std::fill_n(room(count), count, ' ');
+    left -= count;
+  }
+}
+
+void JsonOutput::key(std::string_view name) {
+  next();
+  string(name);
+  colon();
+}
+
+void JsonOutput::unit_escape(char32_t unit) {
+  const std::array text{'\\',
+                        'u',
+                        hex_digits[unit >> 12],
+                        hex_digits[(unit >> 8) & 15],
+                        hex_digits[(unit >> 4) & 15],
+                        hex_digits[unit & 15]};
+  literal({text.data(), text.size()});
+}
+
+bool JsonOutput::take_special(std::string_view& text) {
+  constexpr std::string_view short_escaped = "\b\t\n\f\r\"\\";
+  constexpr std::string_view short_escapes = "btnfr\"\\";
+  const CodePoint point = decode_utf8(text);
+  if (point.size == 0) {
+    literal("\xef\xbf\xbd");
+    text.remove_prefix(1);
+    return false;
+  }
+  const std::size_t short_form = point.size == 1 ? short_escaped.find(text[0]) : text.npos;
+  if (short_form != text.npos) {
+    put('\\');
+    put(short_escapes[short_form]);
+  } else if (!is_control(point.value) &&
+             (escaping_ != Escaping::CSharp || !csharp_escapes(point.value))) {
+    literal(text.substr(0, point.size));
+  } else if (point.value < 0x10000) {
+    unit_escape(point.value);
+  } else {
+    unit_escape(0xd800 + ((point.value - 0x10000) >> 10));
+    unit_escape(0xdc00 + (point.value & 0x3ff));
+  }
+  text.remove_prefix(point.size);
+  return true;
+}
+
+bool JsonOutput::string(std::string_view text) {
+  constexpr std::size_t batch = 1024;
+  bool is_valid = true;
+  put('"');
+  while (!text.empty()) {
+    const std::size_t plain = copy_plain(room(batch + 8), text.substr(0, batch));
+    cursor_ += plain;
+    text.remove_prefix(plain);
+    if (plain < batch && !text.empty()) is_valid &= take_special(text);
+  }
+  put('"');
+  return is_valid;
+}
+
+void JsonOutput::base64(std::string_view bytes) {
+  constexpr std::size_t batch = capacity / 4 * 3;
+  put('"');
+  while (!bytes.empty()) {
+    const std::string_view piece = bytes.substr(0, batch);
+    encode_base64(piece, room(base64_size(piece.size())));
+    cursor_ += base64_size(piece.size());
+    bytes.remove_prefix(piece.size());
+  }
+  put('"');
+}
+
+template <class Real>
+void JsonOutput::any_real(Real value) {
+  if (std::isfinite(value)) {
+    cursor_ = write_real(room(max_number_size), value);
+  } else if (std::isnan(value)) {
+    literal("\"NaN\"");
+  } else {
+    literal(value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+  }
+}
+
+void JsonOutput::real(float value) { any_real(value); }
+void JsonOutput::real(double value) { any_real(value); }
+
+}  // namespace anymsg::detail

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.hpp"
+#include "base/number_text.hpp"
+#include "schema/tables.hpp"
+
+namespace anymsg::detail {
+
+enum class Spacing : std::uint8_t {
+  Compact,   ///< `{"a":[1,2]}`
+  Spaced,    ///< `{ "a": [ 1, 2 ] }`
+  Indented,  ///< A line for each member and element.
+};
+
+enum class Escaping : std::uint8_t {
+  Controls,  ///< What JSON requires, and what a terminal might obey.
+  CSharp,    ///< Also `<`, `>`, invisible characters and those above U+FFFF.
+};
+
+/// The tokens of JSON. They collect in a small buffer that stays in the cache.
+class JsonOutput {
+ public:
+  JsonOutput(std::string& out, Spacing spacing, std::size_t indent, Escaping escaping) noexcept
+      : spacing(spacing), out_(out), indent_(indent), escaping_(escaping) {}
+  JsonOutput(const JsonOutput&) = delete;
+  JsonOutput& operator=(const JsonOutput&) = delete;
+
+  /// Must follow the last token.
+  void flush();
+
+  ANYMSG_INLINE void open(char bracket) {
+    put(bracket);
+    is_first_ = true;
+    ++level_;
+  }
+
+  ANYMSG_INLINE void close(char bracket) {
+    --level_;
+    if (spacing == Spacing::Indented && !is_first_) [[unlikely]]
+      new_line();
+    char* const at = room(2);
+    *at = ' ';
+    cursor_ = at + (spacing == Spacing::Spaced ? 1 : 0);
+    *cursor_++ = bracket;
+    is_first_ = false;
+  }
+
+  /// Comes before each element or member.
+  ANYMSG_INLINE void next() {
+    cursor_ = put_separator(room(2));
+    if (spacing == Spacing::Indented) [[unlikely]]
+      new_line();
+  }
+
+  /// Comes between a key and its value.
+  ANYMSG_INLINE void colon() {
+    char* const at = room(2);
+    std::memcpy(at, ": ", 2);
+    cursor_ = at + (spacing == Spacing::Compact ? 1 : 2);
+  }
+
+  /// Begins a member.
+  void key(std::string_view name);
+  ANYMSG_INLINE void key(const FieldDef& field) {
+    const std::size_t size = field.json_key.size;
+    if (size == 0 || spacing == Spacing::Indented) [[unlikely]]
+      return key(field.json_name);
+    const std::size_t space = spacing == Spacing::Spaced ? 1 : 0;
+    char* const at = put_separator(room(2 + sizeof(JsonKey)));
+    store(at, field.json_key);
+    at[size] = ' ';
+    cursor_ = at + size + space;
+  }
+
+  /// Returns false if `text` is not UTF-8; the bytes that are not become U+FFFD.
+  bool string(std::string_view text);
+  void base64(std::string_view bytes);
+
+  /// `text` needs no escapes.
+  ANYMSG_INLINE void literal(std::string_view text) {
+    char* const at = room(text.size());
+    copy_bytes(at, text.data(), text.size());
+    cursor_ = at + text.size();
+  }
+
+  ANYMSG_INLINE void boolean(bool value) { value ? literal("true") : literal("false"); }
+
+  template <class Integer>
+  ANYMSG_INLINE void integer(Integer value) {
+    cursor_ = write_integer(room(max_number_size), value);
+  }
+  template <class Integer>
+  ANYMSG_INLINE void quoted_integer(Integer value) {
+    char* at = room(max_number_size);
+    *at = '"';
+    at = write_integer(at + 1, value);
+    *at = '"';
+    cursor_ = at + 1;
+  }
+
+  /// NaN and the infinities are quoted.
+  void real(float value);
+  void real(double value);
+
+  /// May be changed for the span of one value.
+  Spacing spacing;
+
+ private:
+  static constexpr std::size_t capacity = 8192;
+
+  /// `size` is at most `capacity`.
+  ANYMSG_INLINE char* room(std::size_t size) {
+    if (cursor_ > buffer_.data() + (capacity - size)) [[unlikely]]
+      flush();
+    return cursor_;
+  }
+
+  ANYMSG_INLINE void put(char character) {
+    char* const at = room(1);
+    *at = character;
+    cursor_ = at + 1;
+  }
+
+  ANYMSG_INLINE char* put_separator(char* at) noexcept {
+    const std::size_t comma = is_first_ ? 0 : 1;
+    const std::size_t space = spacing == Spacing::Spaced ? 1 : 0;
+    is_first_ = false;
+    at[0] = ',';
+    at[comma] = ' ';
+    return at + comma + space;
+  }
+
+  template <class Integer>
+  ANYMSG_INLINE static char* write_integer(char* at, Integer value) noexcept {
+    if (static_cast<std::uint64_t>(value) < 10) {
+      *at = static_cast<char>('0' + value);
+      return at + 1;
+    }
+    return std::to_chars(at, at + 20, value).ptr;
+  }
+
+  template <class Real>
+  void any_real(Real value);
+  void new_line();
+  /// Writes the first character of `text`, which may need an escape, and takes it off.
+  bool take_special(std::string_view& text);
+  void unit_escape(char32_t unit);
+
+  std::string& out_;
+  std::size_t indent_;
+  std::size_t level_ = 0;
+  Escaping escaping_;
+  bool is_first_ = true;
+  char* cursor_ = buffer_.data();
+  std::array<char, capacity> buffer_;
+};
+
+}  // namespace anymsg::detail

@@ -1,0 +1,108 @@
+#include <cmath>
+#include <limits>
+
+#include "base/base64.hpp"
+#include "base/number_text.hpp"
+#include "json/reader.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+/// A quoted number follows JSON's own grammar, except that it may have leading zeros.
+std::optional<Decimal> parse_json_number(std::string_view text) {
+  const auto number = Decimal::parse(text);
+  const bool has_bare_point = number && (number->whole.empty() ||
+                                         (number->fraction.empty() && text.find('.') != text.npos));
+  return has_bare_point ? std::nullopt : number;
+}
+
+}  // namespace
+
+std::uint64_t JsonReader::read_integer(const JsonToken& token, Kind storage) const {
+  bool is_negative = token.type == Type::Negative;
+  std::optional<std::uint64_t> magnitude = token.payload;
+  if (token.type == Type::Number || token.type == Type::String) {
+    const auto number = parse_json_number(tokens_.text(token));
+    if (!number || !number->is_integer()) reject_type(token, "an integer");
+    is_negative = number->is_negative;
+    magnitude = number->magnitude();
+  } else if (token.type != Type::Positive && token.type != Type::Negative) {
+    reject_type(token, "an integer");
+  }
+  if (!magnitude || !range_of(storage).holds(is_negative, *magnitude)) {
+    reject(token, describe(token), " is out of range for ", to_string(storage));
+  }
+  return to_stored_bits(is_negative ? 0 - *magnitude : *magnitude, storage);
+}
+
+template <class Real>
+Real JsonReader::read_real(const JsonToken& token) const {
+  if (token.type == Type::Positive) return static_cast<Real>(token.payload);
+  if (token.type == Type::Negative) return -static_cast<Real>(token.payload);
+  if (token.type != Type::Number && token.type != Type::String) reject_type(token, "a number");
+
+  const std::string_view text = tokens_.text(token);
+  if (const auto number = parse_json_number(text)) {
+    const Real value = number->template to_real<Real>();
+    if (std::isinf(value)) {
+      reject(token, describe(token), " is out of range for ", to_string(kind_of<Real>));
+    }
+    return value;
+  }
+  if (text == "NaN") return std::numeric_limits<Real>::quiet_NaN();
+  if (text == "Infinity") return std::numeric_limits<Real>::infinity();
+  if (text == "-Infinity") return -std::numeric_limits<Real>::infinity();
+  reject_type(token, "a number");
+}
+
+std::optional<Cell> JsonReader::read_enum(const JsonToken& token, const FieldDef& element) const {
+  const EnumDef& enumeration = *element.enumeration;
+  if (token.type == Type::Null && enumeration.is_null_value) return Cell{};
+  if (token.type == Type::String) {
+    const std::string_view name = tokens_.text(token);
+    if (const EnumValue* const named = enumeration.by_name.find(name)) {
+      return Cell::of_bits(
+          to_stored_bits(static_cast<std::uint64_t>(named->number), element.storage));
+    }
+    if (!parse_json_number(name)) {
+      if (options_.ignore_unknown) return std::nullopt;
+      reject(token, enumeration.no_such_name(name));
+    }
+  } else if (token.type < Type::Positive || token.type > Type::Number) {
+    reject_type(token, concat("a value of ", enumeration.full_name));
+  }
+  const std::uint64_t bits = read_integer(token, element.storage);
+  if (enumeration.accepts(to_number(bits, element.storage))) return Cell::of_bits(bits);
+  if (options_.ignore_unknown) return std::nullopt;
+  reject(token, "closed enum ", enumeration.full_name, " has no value ", describe(token));
+}
+
+Cell JsonReader::read_bytes(const JsonToken& token) {
+  const std::string_view text = read_string(token);
+  at(token, [&] { decode_base64(text, decoded_bytes_); });
+  return Cell::of_text(decoded_bytes_, arena_);
+}
+
+std::optional<Cell> JsonReader::read_scalar(const JsonToken& token, const FieldDef& element) {
+  switch (element.kind) {
+    case Kind::Bool:
+      if (token.type != Type::False) expect(token, Type::True, "true or false");
+      return Cell::of_bits(token.type == Type::True ? 1 : 0);
+    case Kind::Float: return Cell::of_bits(std::bit_cast<std::uint32_t>(read_real<float>(token)));
+    case Kind::Double: return Cell::of_bits(std::bit_cast<std::uint64_t>(read_real<double>(token)));
+    case Kind::String: return Cell::of_text(read_string(token), arena_);
+    case Kind::Bytes: return read_bytes(token);
+    case Kind::Enum: return read_enum(token, element);
+    default: return Cell::of_bits(read_integer(token, element.storage));
+  }
+}
+
+Cell JsonReader::read_map_key(const JsonToken& token, const FieldDef& key) {
+  const std::string_view text = tokens_.text(token);
+  if (key.storage == Kind::String) return Cell::of_borrowed_text(text);
+  if (key.storage != Kind::Bool) return Cell::of_bits(read_integer(token, key.storage));
+  if (text != "true" && text != "false") reject_type(token, R"("true" or "false")");
+  return Cell::of_bits(text == "true" ? 1 : 0);
+}
+
+}  // namespace anymsg::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <anymsg/json.hpp>
+
+#include "base/scoped_value.hpp"
+#include "json/tokens.hpp"
+#include "message/parse_target.hpp"
+
+namespace anymsg::detail {
+
+/// Merges JSON tokens into a message. reader.cpp has its structure, read_scalar.cpp single values,
+/// and read_well_known.cpp the types with forms of their own.
+class JsonReader {
+ public:
+  JsonReader(const JsonTokens& tokens, const ParseTarget& target, const JsonParseOptions& options)
+      : tokens_(tokens), arena_(target.arena), max_depth_(target.max_depth), options_(options) {}
+
+  void read_message(const JsonToken& token, Node& node, const MessageDef& type);
+
+ private:
+  using Type = JsonToken::Type;
+
+  /// `skipped_key` is one that the caller has dealt with.
+  void read_members(const JsonToken& object, Node& node, const MessageDef& type,
+                    const JsonToken* skipped_key);
+  const FieldDef* find_member(const JsonToken& key, const MessageDef& type) const;
+  void read_field(const JsonToken& token, Node& node, const FieldDef& field);
+  void read_list(const JsonToken& array, Node& node, const FieldDef& field);
+  void read_map(const JsonToken& object, Node& node, const FieldDef& field);
+  void read_entry(const JsonToken& key, Node& node, const FieldDef& field, bool is_new_map);
+  /// Counts one more level until the result is destroyed.
+  [[nodiscard]] ScopedValue<std::size_t> descend(const JsonToken& token);
+
+  /// Nothing, for an unknown enum value that is to be ignored.
+  std::optional<Cell> read_scalar(const JsonToken& token, const FieldDef& element);
+  Cell read_map_key(const JsonToken& token, const FieldDef& key);
+  [[nodiscard]] std::uint64_t read_integer(const JsonToken& token, Kind storage) const;
+  template <class Real>
+  [[nodiscard]] Real read_real(const JsonToken& token) const;
+  [[nodiscard]] std::optional<Cell> read_enum(const JsonToken& token,
+                                              const FieldDef& element) const;
+  Cell read_bytes(const JsonToken& token);
+
+  void read_well_known(const JsonToken& token, Node& node, const MessageDef& type);
+  void read_any(const JsonToken& object, Node& node, const MessageDef& type);
+  void read_wrapped_payload(const JsonToken& object, Node& payload, const MessageDef& type,
+                            const JsonToken* type_key);
+  void read_time(const JsonToken& token, Node& node, const MessageDef& type);
+  void read_field_mask(const JsonToken& token, Node& node, const MessageDef& type);
+  void read_struct_value(const JsonToken& token, Node& node, const MessageDef& type);
+  /// The key of that name, or null. Fails if there are two.
+  [[nodiscard]] const JsonToken* find_key(const JsonToken& object, std::string_view name) const;
+
+  void expect(const JsonToken& token, Type type, std::string_view what) const {
+    if (token.type != type) [[unlikely]]
+      reject_type(token, what);
+  }
+  [[nodiscard]] std::string_view read_string(const JsonToken& token) const {
+    expect(token, Type::String, "a string");
+    return tokens_.text(token);
+  }
+  [[noreturn]] void reject_type(const JsonToken& token, std::string_view expected) const;
+  [[nodiscard]] std::string describe(const JsonToken& token) const;
+  template <class... Parts>
+  [[noreturn]] void reject(const JsonToken& token, const Parts&... parts) const {
+    fail_at(tokens_.offset(token), ErrorCode::InvalidValue, parts...);
+  }
+
+  /// Runs `work`, and places a failure of its at `token`.
+  template <class Work>
+  decltype(auto) at(const JsonToken& token, const Work& work) const {
+    return placed([&] { return tokens_.offset(token); }, work);
+  }
+
+  const JsonTokens& tokens_;
+  Arena& arena_;
+  std::size_t max_depth_;
+  const JsonParseOptions& options_;
+  std::size_t depth_ = 0;
+  std::vector<PresenceWord> seen_;
+  std::string decoded_bytes_;
+};
+
+}  // namespace anymsg::detail

@@ -1,0 +1,133 @@
+#include "json/tokens.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <nlohmann/json.hpp>
+
+#include "message/parse_target.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+using Json = nlohmann::json;
+using Type = JsonToken::Type;
+
+/// Reports how far the tokenizer has read, which its events do not.
+struct TrackedIterator {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char* at;
+  const char** furthest;
+
+  reference operator*() const noexcept { return *at; }
+  TrackedIterator& operator++() noexcept {
+    *furthest = ++at;
+    return *this;
+  }
+  bool operator==(const TrackedIterator& other) const noexcept { return at == other.at; }
+};
+
+/// The cause alone: nlohmann's text starts with its own code and place, and quotes any amount.
+std::string cause_of(std::string_view what) {
+  const std::size_t dash = what.find(" - ");
+  what.remove_prefix(dash != what.npos ? dash + 3 : what.find(' ') + 1);
+  const std::size_t quotation = std::min(what.find("; last read"), what.find(" parsing '"));
+  const std::size_t expectation = what.rfind("'; expected ");
+  const bool has_both =
+      quotation != what.npos && expectation != what.npos && what.size() - expectation < 40;
+  return concat(what.substr(0, quotation), has_both ? what.substr(expectation + 1) : "");
+}
+
+}  // namespace
+
+/// The SAX handler.
+class JsonTokens::Collector {
+ public:
+  Collector(JsonTokens& result, std::size_t max_depth) : result_(result), max_depth_(max_depth) {}
+
+  void run() {
+    const char* const end = furthest_ + result_.json_.size();
+    Json::sax_parse(TrackedIterator{furthest_, &furthest_}, TrackedIterator{end, &furthest_}, this);
+    if (furthest_[-1] == '\0') {  // The tokenizer takes one for the end.
+      fail_at(position() - 1, ErrorCode::Malformed, "invalid JSON: a zero byte follows the value");
+    }
+  }
+
+  bool null() { return add(Type::Null, 0); }
+  bool boolean(bool value) { return add(value ? Type::True : Type::False, 0); }
+  bool number_unsigned(std::uint64_t value) { return add(Type::Positive, value); }
+  /// Comes only for a minus sign, so this keeps that of `-0`.
+  bool number_integer(std::int64_t value) {
+    return add(Type::Negative, 0 - static_cast<std::uint64_t>(value));
+  }
+  bool number_float(double /*rounded*/, const std::string& text) {
+    add_text(Type::Number, text);
+    // The tokenizer has put in the locale's decimal point.
+    std::replace_if(
+        result_.texts_.end() - std::ssize(text), result_.texts_.end(),
+        [](char c) { return !is_word(c) && c != '-' && c != '+'; }, '.');
+    return true;
+  }
+  bool string(const std::string& text) { return add_text(Type::String, text); }
+  bool key(const std::string& text) { return add_text(Type::String, text); }
+  static bool binary(const Json::binary_t& /*never in JSON text*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return open(Type::Object); }
+  bool start_array(std::size_t /*size*/) { return open(Type::Array); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+
+  bool parse_error(std::size_t read, const std::string& /*token*/, const Json::exception& error) {
+    const bool is_cut_short = read > result_.json_.size();
+    fail_at(std::max<std::size_t>(read, 1) - 1,
+            is_cut_short ? ErrorCode::Truncated : ErrorCode::Malformed,
+            "invalid JSON: ", cause_of(error.what()));
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t position() const noexcept {
+    return static_cast<std::uint32_t>(furthest_ - result_.json_.data());
+  }
+
+  bool add(Type type, std::uint64_t payload) {
+    result_.tokens_.push_back({type, std::exchange(after_previous_, position()), payload});
+    return true;
+  }
+
+  bool add_text(Type type, std::string_view text) {
+    add(type, (result_.texts_.size() << 32) | text.size());
+    result_.texts_ += text;
+    return true;
+  }
+
+  bool open(Type type) {
+    // Each level may be an object in an array.
+    if (open_.size() == 2 * (max_depth_ + 1)) fail_too_deep(position() - 1, max_depth_);
+    open_.push_back(result_.tokens_.size());
+    return add(type, 0);
+  }
+
+  bool close() {
+    result_.tokens_[open_.back()].payload = result_.tokens_.size() - open_.back() - 1;
+    open_.pop_back();
+    return true;
+  }
+
+  JsonTokens& result_;
+  std::size_t max_depth_;
+  const char* furthest_ = result_.json_.data();
+  std::uint32_t after_previous_ = 0;
+  std::vector<std::size_t> open_;
+};
+
+JsonTokens::JsonTokens(std::string_view json, std::size_t max_depth) : json_(json) {
+  tokens_.reserve(json.size() / 16);
+  texts_.reserve(json.size());
+  Collector(*this, max_depth).run();
+}
+
+}  // namespace anymsg::detail

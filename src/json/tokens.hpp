@@ -1,0 +1,63 @@
+// A JSON document as a flat list of tokens. The reader can then look ahead, as `@type` demands, and
+// knows nothing of the tokenizer.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace anymsg::detail {
+
+/// The contents of an array or object follow it; those of an object are keys and values in turn.
+struct JsonToken {
+  enum class Type : std::uint8_t {
+    Null,
+    False,
+    True,
+    Positive,  ///< An integer that fits, or zero.
+    Negative,  ///< The same with a minus sign.
+    Number,    ///< Any other, kept as text.
+    String,
+    Array,
+    Object,
+  };
+
+  Type type;
+  std::uint32_t after_previous;  ///< The offset at which the token before it ended.
+  /// An integer's magnitude, a text's size and place, or the number of tokens inside a container.
+  std::uint64_t payload;
+
+  [[nodiscard]] const JsonToken* first() const noexcept { return this + 1; }
+  /// Past its contents.
+  [[nodiscard]] const JsonToken* next() const noexcept {
+    return first() + (type >= Type::Array ? payload : 0);
+  }
+};
+
+class JsonTokens {
+ public:
+  /// Fails at the offset of a syntax error, or where containers nest deeper than messages of
+  /// `max_depth` levels could.
+  JsonTokens(std::string_view json, std::size_t max_depth);
+
+  [[nodiscard]] const JsonToken& root() const noexcept { return tokens_.front(); }
+
+  /// Of a string or a `Number`.
+  [[nodiscard]] std::string_view text(const JsonToken& token) const noexcept {
+    return {texts_.data() + (token.payload >> 32), static_cast<std::uint32_t>(token.payload)};
+  }
+
+  [[nodiscard]] std::size_t offset(const JsonToken& token) const noexcept {
+    return json_.find_first_not_of(" \t\r\n,:]}", token.after_previous);
+  }
+
+ private:
+  class Collector;
+
+  std::string_view json_;
+  std::vector<JsonToken> tokens_;
+  std::string texts_;
+};
+
+}  // namespace anymsg::detail

@@ -1,0 +1,226 @@
+#include "json/writer.hpp"
+
+#include <anymsg/limits.hpp>
+
+#include "base/failure.hpp"
+#include "base/scoped_value.hpp"
+#include "base/utf8.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+Spacing spacing_of(const JsonStyle& style) {
+  if (style.dialect == Dialect::Diagnostic) return Spacing::Spaced;
+  return style.indent > 0 ? Spacing::Indented : Spacing::Compact;
+}
+
+bool is_negative_zero(const Node& node, const FieldDef& field) {
+  return (field.kind == Kind::Float || field.kind == Kind::Double) &&
+         node.bits(field) == 1ULL << (8 * field.width - 1);
+}
+
+/// C# generated code leaves out extensions, and takes a -0.0 without presence for unset.
+bool csharp_omits(const Node& node, const FieldDef& field) {
+  return field.is_extension ||
+         (field.shape == Shape::Scalar && !field.has_presence && is_negative_zero(node, field));
+}
+
+}  // namespace
+
+JsonWriter::JsonWriter(std::string& out, const JsonStyle& style)
+    : style_(style),
+      has_member_options_(style.original_names || style.print_defaults),
+      out_(out, spacing_of(style), style.indent,
+           style.dialect == Dialect::Diagnostic ? Escaping::CSharp : Escaping::Controls) {}
+
+void JsonWriter::write_document(const Node& node, const MessageDef& type) {
+  write_message(node, type);
+  out_.flush();
+}
+
+Spacing JsonWriter::one_line() const noexcept {
+  return out_.spacing == Spacing::Indented ? Spacing::Spaced : out_.spacing;
+}
+
+ANYMSG_INLINE void JsonWriter::write_value(const char* slot, const FieldDef& element) {
+  switch (element.kind) {
+    case Kind::Bool: return out_.boolean(*slot != 0);
+    case Kind::Int32: return out_.integer(load<std::int32_t>(slot));
+    case Kind::UInt32: return out_.integer(load<std::uint32_t>(slot));
+    case Kind::Int64: return out_.quoted_integer(load<std::int64_t>(slot));
+    case Kind::UInt64: return out_.quoted_integer(load<std::uint64_t>(slot));
+    case Kind::Float: return out_.real(load<float>(slot));
+    case Kind::Double: return out_.real(load<double>(slot));
+    case Kind::String: return write_text(text_at(slot));
+    case Kind::Bytes: return write_bytes(text_at(slot));
+    case Kind::Message: return write_message(node_at(slot), *element.message);
+    case Kind::Enum:
+      return write_enum(to_number(load_bits(slot, element.width), element.storage), element);
+    default: return out_.integer(to_number(load_bits(slot, element.width), element.storage));
+  }
+}
+
+ANYMSG_INLINE void JsonWriter::write_member(const Node& node, const FieldDef& field) {
+  if (field.shape == Shape::UnknownFields) [[unlikely]]
+    return;
+  if (style_.dialect == Dialect::Diagnostic && csharp_omits(node, field)) return;
+  out_.key(field);
+  within([&] { return field.path_step(); },
+         [&] {
+           if (!field.is_repeated) return write_value(node.slot(field), field);
+           if (field.is_map()) return write_map(node.map(field), field);
+           write_list(node.list(field), field);
+         });
+}
+
+void JsonWriter::write_members(const Node& node, const MessageDef& type) {
+  const ScopedValue deeper(depth_, depth_ + 1);
+  if (has_member_options_) {
+    write_members_with_options(node, type);
+  } else {
+    for_each_present(node, type, [&](const FieldDef& field) { write_member(node, field); });
+  }
+  if (style_.dialect == Dialect::Debug && node.has(type.unknown_slot())) {
+    out_.key("@unknown");
+    write_unknown_fields(node.unknown_bytes(type), Limits{}.max_depth);
+  }
+}
+
+void JsonWriter::write_message(const Node& node, const MessageDef& type) {
+  if (type.well_known != WellKnown::None) [[unlikely]]
+    return write_well_known(node, type);
+  out_.open('{');
+  write_members(node, type);
+  out_.close('}');
+}
+
+bool JsonWriter::shows(const Node& node, const FieldDef& field) const {
+  return node.has(field) || (style_.print_defaults && !field.has_presence && !field.is_extension);
+}
+
+void JsonWriter::write_key(const FieldDef& field) {
+  out_.key(style_.original_names && !field.is_extension ? field.name : field.json_name);
+}
+
+void JsonWriter::write_members_with_options(const Node& node, const MessageDef& type) {
+  for (const FieldDef& field : type.declared()) {
+    if (!shows(node, field)) continue;
+    write_key(field);
+    within([&] { return field.path_step(); }, [&] { write_field(node, field); });
+  }
+}
+
+void JsonWriter::write_field(const Node& node, const FieldDef& field) {
+  if (field.is_map()) return write_map(node.map(field), field);
+  if (field.is_list()) return write_list(node.list(field), field);
+  const Cell fallback = Cell::of_bits(field.default_bits);
+  write_value(node.has(field) ? node.slot(field) : slot_of(fallback), field);
+}
+
+void JsonWriter::write_list(const ListBlock* list, const FieldDef& field) {
+  const std::size_t size = list != nullptr ? list->size : 0;
+  const std::size_t shown = std::min(size, style_.max_items);
+  const ScopedValue spacing(out_.spacing, is_scalar(field.storage) ? one_line() : out_.spacing);
+  out_.open('[');
+  for (std::size_t index = 0; index < shown; ++index) {
+    out_.next();
+    within([&] { return index; }, [&] { write_value(list->data() + index * field.width, field); });
+  }
+  if (shown < size) write_cut_element(size);
+  out_.close(']');
+}
+
+void JsonWriter::write_map(const MapBlock* map, const FieldDef& field) {
+  out_.open('{');
+  if (map != nullptr) {
+    std::size_t count = 0;
+    map->for_each([&](const MapBlock::Entry& entry) {
+      if (count++ >= style_.max_items) return;
+      within([&] { return map_subscript(field, entry.key); },
+             [&] {
+               write_map_key(entry.key, field.map_key().storage);
+               write_value(slot_of(entry.value), field.map_value());
+             });
+    });
+    if (count > style_.max_items) write_cut(style_.max_items, count, "entries");
+  }
+  out_.close('}');
+}
+
+void JsonWriter::write_map_key(const Cell& key, Kind storage) {
+  out_.next();
+  if (storage == Kind::Bool) {
+    out_.literal(key.low != 0 ? "\"true\"" : "\"false\"");
+  } else if (is_signed(storage)) {
+    out_.quoted_integer(to_number(key.low, storage));
+  } else if (storage != Kind::String) {
+    out_.quoted_integer(key.low);
+  } else if (style_.dialect == Dialect::Debug && !is_utf8(key.text())) {
+    out_.string(printable(key.text()) + " (@warning: invalid UTF-8)");
+  } else if (!out_.string(key.text()) && style_.dialect == Dialect::Canonical) {
+    fail(ErrorCode::InvalidUtf8, "the key is not UTF-8, which JSON requires");
+  }
+  out_.colon();
+}
+
+void JsonWriter::write_enum(std::int64_t number, const FieldDef& element) {
+  const EnumDef& enumeration = *element.enumeration;
+  if (enumeration.is_null_value && (number == 0 || style_.dialect != Dialect::Debug)) {
+    return out_.literal("null");
+  }
+  const EnumValue* const named = style_.enums_as_numbers ? nullptr : enumeration.find(number);
+  if (named == nullptr) return out_.integer(number);
+  out_.string(named->name);
+}
+
+void JsonWriter::write_text(std::string_view text) {
+  if (style_.dialect != Dialect::Debug) {
+    if (!out_.string(text) && style_.dialect == Dialect::Canonical) {
+      fail(ErrorCode::InvalidUtf8, "the string is not UTF-8, which JSON requires");
+    }
+    return;
+  }
+  const bool is_valid = is_utf8(text);
+  if (is_valid && text.size() <= style_.max_bytes) {
+    out_.string(text);
+    return;
+  }
+  const ScopedValue spacing(out_.spacing, one_line());
+  const std::string_view start = utf8_prefix(text, style_.max_bytes);
+  out_.open('{');
+  if (!is_valid) {
+    out_.key("@warning");
+    out_.string("Invalid UTF-8");
+    out_.key("bytes");
+    out_.base64(start);
+  }
+  if (start.size() < text.size()) write_cut(start.size(), text.size(), "bytes");
+  out_.key("text");
+  out_.string(start);
+  out_.close('}');
+}
+
+void JsonWriter::write_bytes(std::string_view bytes) {
+  if (bytes.size() <= style_.max_bytes) return out_.base64(bytes);
+  const ScopedValue spacing(out_.spacing, one_line());
+  out_.open('{');
+  write_cut(style_.max_bytes, bytes.size(), "bytes");
+  out_.key("bytes");
+  out_.base64(bytes.substr(0, style_.max_bytes));
+  out_.close('}');
+}
+
+void JsonWriter::write_cut(std::size_t shown, std::size_t total, std::string_view unit) {
+  out_.key("@cut");
+  out_.string(concat(shown, " of ", total, " ", unit, " shown"));
+}
+
+void JsonWriter::write_cut_element(std::size_t total) {
+  out_.next();
+  const ScopedValue spacing(out_.spacing, one_line());
+  out_.open('{');
+  write_cut(style_.max_items, total, "items");
+  out_.close('}');
+}
+
+}  // namespace anymsg::detail

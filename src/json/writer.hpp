@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "json/output.hpp"
+#include "message/node.hpp"
+
+namespace anymsg::detail {
+
+class AnyPayload;
+
+enum class Dialect : std::uint8_t {
+  Canonical,   ///< Fails where ProtoJSON has no form for a value.
+  Debug,       ///< Shows such values with a warning, and unknown fields too.
+  Diagnostic,  ///< As the C# runtime.
+};
+
+struct JsonStyle {
+  static constexpr std::size_t uncut = std::numeric_limits<std::size_t>::max();
+
+  Dialect dialect = Dialect::Canonical;
+  std::size_t indent = 0;
+  bool original_names = false;
+  bool enums_as_numbers = false;
+  bool print_defaults = false;
+  std::size_t max_bytes = uncut;
+  std::size_t max_items = uncut;
+};
+
+/// The one writer behind all three dialects. writer.cpp has ordinary messages,
+/// write_well_known.cpp the types with forms of their own, and write_unknown.cpp what has no
+/// schema.
+class JsonWriter {
+ public:
+  JsonWriter(std::string& out, const JsonStyle& style);
+
+  void write_document(const Node& node, const MessageDef& type);
+
+ private:
+  // `slot` holds one value, and `element` is the field that describes it.
+
+  void write_message(const Node& node, const MessageDef& type);
+  void write_members(const Node& node, const MessageDef& type);
+  void write_member(const Node& node, const FieldDef& field);
+  void write_members_with_options(const Node& node, const MessageDef& type);
+  void write_key(const FieldDef& field);
+  /// Set or not.
+  void write_field(const Node& node, const FieldDef& field);
+  void write_list(const ListBlock* list, const FieldDef& field);
+  void write_map(const MapBlock* map, const FieldDef& field);
+  void write_map_key(const Cell& key, Kind storage);
+  void write_value(const char* slot, const FieldDef& element);
+  void write_enum(std::int64_t number, const FieldDef& element);
+  void write_text(std::string_view text);
+  void write_bytes(std::string_view bytes);
+  void write_cut(std::size_t shown, std::size_t total, std::string_view unit);
+  void write_cut_element(std::size_t total);
+  [[nodiscard]] bool shows(const Node& node, const FieldDef& field) const;
+  [[nodiscard]] Spacing one_line() const noexcept;
+
+  void write_well_known(const Node& node, const MessageDef& type);
+  void write_any(const Node& node, const MessageDef& type);
+  void write_packed_any(const Node& node, const MessageDef& type, std::string_view warning);
+  void write_time(const Node& node, const MessageDef& type);
+  void write_field_mask(const Node& node, const MessageDef& type);
+  void write_struct_value(const Node& node, const MessageDef& type);
+  /// Fails with `cause` in the canonical dialect; otherwise writes plain fields and a warning.
+  void write_invalid(const Node& node, const MessageDef& type, std::string_view cause);
+
+  void write_unknown_fields(std::string_view bytes, std::size_t guesses_left);
+  void write_unknown_contents(std::string_view contents, std::size_t guesses_left);
+
+  JsonStyle style_;
+  bool has_member_options_;
+  std::size_t depth_ = 0;
+  const AnyPayload* open_any_ = nullptr;
+  JsonOutput out_;
+};
+
+}  // namespace anymsg::detail

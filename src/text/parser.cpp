@@ -1,0 +1,189 @@
+#include <anymsg/text.hpp>
+
+#include "base/scoped_value.hpp"
+#include "base/source_text.hpp"
+#include "message/loose_entry.hpp"
+#include "message/parse_target.hpp"
+#include "message/seen_fields.hpp"
+#include "text/names.hpp"
+#include "text/scanner.hpp"
+#include "wire/any.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+const FieldDef* find_by_name(const MessageDef& type, std::string_view name) {
+  const FieldDef* field = type.by_name.find(name);
+  if (field != nullptr && !field->is_extension) return field;
+  field = type.by_name.find(lower_case(name));
+  if (field != nullptr && is_group_like(*field) && last_part(field->message->full_name) == name) {
+    return field;
+  }
+  return nullptr;
+}
+
+const FieldDef* find_extension(const MessageDef& type, std::string_view name) {
+  const FieldDef* const field = type.by_name.find(name);
+  if (field != nullptr && field->is_extension) return field;
+  if (!type.is_message_set) return nullptr;
+  for (const FieldDef& member : type.declared()) {
+    if (member.type_name == name && is_message_set_member(member)) return &member;
+  }
+  return nullptr;
+}
+
+class TextParser {
+ public:
+  TextParser(std::string_view text, const ParseTarget& target, const TextParseOptions& options)
+      : in_(text), arena_(target.arena), max_depth_(target.max_depth), options_(options) {}
+
+  void read_document(Node& node, const MessageDef& type) {
+    SeenFields seen(seen_, type);
+    while (!in_.at_end()) read_field(node, type, seen);
+  }
+
+ private:
+  /// Calls `read_one` until the block that comes next is closed.
+  template <class ReadOne>
+  void read_block(const ReadOne& read_one) {
+    const char closer = in_.take('<') ? '>' : '}';
+    if (closer == '}') in_.expect('{');
+    while (!in_.take(closer)) {
+      if (in_.at_end()) in_.expect(closer);
+      read_one();
+    }
+  }
+
+  /// Calls `read_one` for a single value, or for each of a list in brackets.
+  template <class ReadOne>
+  void read_one_or_list(const ReadOne& read_one) {
+    if (!in_.take('[')) return read_one();
+    if (in_.take(']')) return;
+    do {
+      read_one();
+    } while (in_.take(','));
+    in_.expect(']');
+  }
+
+  [[nodiscard]] ScopedValue<std::size_t> descend() {
+    if (depth_ == max_depth_) fail_too_deep(in_.offset(), max_depth_);
+    return {depth_, depth_ + 1};
+  }
+
+  void read_message(Node& node, const MessageDef& type) {
+    SeenFields seen(seen_, type);
+    read_block([&] { read_field(node, type, seen); });
+  }
+
+  void read_field(Node& node, const MessageDef& type, SeenFields& seen) {
+    const std::size_t start = in_.offset();
+    const bool is_bracketed = in_.take('[');
+    const std::string name =
+        is_bracketed ? in_.read_bracketed_name() : std::string(in_.read_name());
+    const auto claim = [&](const FieldDef& field) {
+      placed([&] { return start; }, [&] { seen.claim(node, field); });
+    };
+
+    if (is_bracketed && type.well_known == WellKnown::Any) {
+      claim(any_url_field(type));
+      claim(any_value_field(type));
+      read_any(node, type, name, start);
+    } else if (const auto* field =
+                   is_bracketed ? find_extension(type, name) : find_by_name(type, name)) {
+      within([&] { return type.is_map_entry && field->number == 2 ? "" : field->path_step(); },
+             [&] {
+               if (!field->is_repeated) claim(*field);
+               read_values(node, *field);
+             });
+    } else if (options_.ignore_unknown || std::ranges::count(type.reserved_names, name) > 0) {
+      skip_values();
+    } else {
+      fail_at(start, ErrorCode::UnknownField, type.no_such_field(name));
+    }
+    skip_separator();
+  }
+
+  void skip_separator() {
+    if (!in_.take(';')) in_.take(',');
+  }
+
+  void read_values(Node& node, const FieldDef& field) {
+    if (!in_.take(':') && field.kind != Kind::Message) in_.expect(':');
+    if (field.is_map()) return read_one_or_list([&] { read_entry(node, field); });
+    if (!field.is_list()) return read_value(node, field);
+    read_one_or_list([&] {
+      within([index = node.list_size(field)] { return index; }, [&] { read_value(node, field); });
+    });
+  }
+
+  void read_value(Node& node, const FieldDef& field) {
+    if (field.kind == Kind::Message) {
+      const auto deeper = descend();
+      return read_message(
+          field.is_list() ? append_child(node, field, arena_) : mutable_child(node, field, arena_),
+          *field.message);
+    }
+    const Cell value = in_.read_value(field).copied_to(arena_);
+    field.is_list() ? append(node, field, value, arena_) : assign(node, field, value, arena_);
+  }
+
+  void read_entry(Node& node, const FieldDef& field) {
+    const auto deeper = descend();
+    LooseEntry entry(field, arena_);
+    within([&] { return entry.has_key() ? map_subscript(field, entry.key()) : ""; },
+           [&] { read_message(entry.node(), *field.message); });
+    entry.move_into(node);
+  }
+
+  void read_any(Node& node, const MessageDef& type, std::string_view url, std::size_t start) {
+    const MessageDef& payload_type = placed(
+        [&] { return start; }, [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
+    in_.take(':');
+    const auto deeper = descend();
+    Node* const payload = Node::create(payload_type, arena_);
+    read_message(*payload, payload_type);
+    if (!options_.allow_partial) check_required(*payload, payload_type);
+    pack_any(node, type, url, payload, payload_type, arena_);
+  }
+
+  void skip_values() {
+    const bool has_colon = in_.take(':');
+    read_one_or_list([&] {
+      if (has_colon && in_.peek() != '{' && in_.peek() != '<') return in_.skip_value();
+      const auto deeper = descend();
+      read_block([&] {
+        in_.take('[') ? void(in_.read_bracketed_name()) : void(in_.read_name());
+        skip_values();
+        skip_separator();
+      });
+    });
+  }
+
+  TextScanner in_;
+  Arena& arena_;
+  std::size_t max_depth_;
+  const TextParseOptions& options_;
+  std::size_t depth_ = 0;
+  std::vector<PresenceWord> seen_;
+};
+
+}  // namespace
+
+Result<void> merge_text(MessageRef target, std::string_view text, const TextParseOptions& options) {
+  return guarded([&] {
+    const ParseTarget parse(target, text, options.limits);
+    read_source_text(parse.input(), [&](std::string_view clean) {
+      TextParser(clean, parse, options).read_document(parse.node, parse.type);
+    });
+    if (!options.allow_partial) check_required(parse.node, parse.type);
+  });
+}
+
+Result<DynamicMessage> parse_text(const MessageType& type, std::string_view text,
+                                  const TextParseOptions& options) {
+  return parse_new(type, [&](MessageRef target) { return merge_text(target, text, options); });
+}
+
+}  // namespace anymsg

@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <cmath>
+
+#include <anymsg/text.hpp>
+
+#include "base/number_text.hpp"
+#include "base/output.hpp"
+#include "base/raw_field.hpp"
+#include "base/scoped_value.hpp"
+#include "base/utf8.hpp"
+#include "message/access.hpp"
+#include "message/required.hpp"
+#include "text/names.hpp"
+#include "wire/any.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+std::string label_of(const FieldDef& field) {
+  if (field.is_extension) {
+    return concat("[", is_message_set_member(field) ? field.type_name : field.full_name, "]");
+  }
+  return std::string(is_group_like(field) ? last_part(field.type_name) : field.name);
+}
+
+/// What every parser of the format takes in brackets.
+bool is_plain_url(std::string_view url) {
+  return std::ranges::all_of(url, [](char c) { return is_word(c) || c == '.' || c == '/'; });
+}
+
+class TextPrinter {
+ public:
+  TextPrinter(std::string& out, const TextWriteOptions& options) : out_(out), options_(options) {}
+
+  void print_fields(const Node& node, const MessageDef& type) {
+    if (type.well_known == WellKnown::Any && print_expanded_any(node, type)) return;
+    for_each_present(node, type, [&](const FieldDef& field) {
+      if (field.shape != Shape::UnknownFields) return print_field(node, field);
+      if (options_.print_unknown) print_unknown(node.unknown_bytes(type));
+    });
+  }
+
+ private:
+  void begin_line(std::string_view label, std::string_view after) {
+    out_.append(2 * depth_, ' ').append(label).append(after);
+  }
+
+  template <class PrintContents>
+  void print_block(std::string_view label, const PrintContents& print_contents) {
+    begin_line(label, " {\n");
+    {
+      const ScopedValue deeper(depth_, depth_ + 1);
+      print_contents();
+    }
+    begin_line("}", "\n");
+  }
+
+  void print_field(const Node& node, const FieldDef& field) {
+    const std::string label = label_of(field);
+    if (field.is_map()) {
+      node.map(field)->for_each([&](const MapBlock::Entry& entry) {
+        print_block(label, [&] {
+          print_value("key", slot_of(entry.key), field.map_key());
+          print_value("value", slot_of(entry.value), field.map_value());
+        });
+      });
+    } else if (field.is_list()) {
+      for (std::size_t index = 0; index < node.list_size(field); ++index) {
+        print_value(label, node.list(field)->data() + index * field.width, field);
+      }
+    } else {
+      print_value(label, node.slot(field), field);
+    }
+  }
+
+  void print_value(std::string_view label, const char* slot, const FieldDef& element) {
+    if (element.kind == Kind::Message) {
+      return print_block(label, [&] { print_fields(node_at(slot), *element.message); });
+    }
+    begin_line(label, ": ");
+    if (element.storage == Kind::String) {
+      print_string(text_at(slot), element.kind == Kind::String);
+    } else {
+      print_scalar(slot, element);
+    }
+    out_ += '\n';
+  }
+
+  void print_scalar(const char* slot, const FieldDef& element) {
+    const std::uint64_t bits = load_bits(slot, element.width);
+    const std::int64_t number = to_number(bits, element.storage);
+    if (element.kind == Kind::Float) return print_real(load<float>(slot));
+    if (element.kind == Kind::Double) return print_real(load<double>(slot));
+    if (element.kind == Kind::Bool) return append_part(out_, bits != 0 ? "true" : "false");
+    if (element.kind == Kind::Enum) {
+      if (const auto* named = element.enumeration->find(number))
+        return append_part(out_, named->name);
+    }
+    is_signed(element.storage) ? append_part(out_, number) : append_part(out_, bits);
+  }
+
+  template <class Real>
+  void print_real(Real value) {
+    if (std::isnan(value)) return append_part(out_, "nan");
+    if (std::isinf(value)) return append_part(out_, value > 0 ? "inf" : "-inf");
+    std::array<char, max_number_size> text{};
+    out_.append(text.data(), write_real(text.data(), value));
+  }
+
+  void print_string(std::string_view text, bool keeps_unicode) {
+    constexpr std::string_view escaped = "\n\r\t\"'\\";
+    constexpr std::string_view escapes = "nrt\"'\\";
+    out_ += '"';
+    while (!text.empty()) {
+      const CodePoint point = decode_utf8(text);
+      const auto byte = static_cast<std::uint8_t>(text[0]);
+      std::size_t size = 1;
+      if (const std::size_t index = escaped.find(text[0]); index != escaped.npos) {
+        out_ += {'\\', escapes[index]};
+      } else if (point.size == 0 || is_control(point.value) || (point.size > 1 && !keeps_unicode)) {
+        out_ += {'\\', hex_digits[byte >> 6], hex_digits[(byte >> 3) & 7], hex_digits[byte & 7]};
+      } else {
+        size = point.size;
+        out_ += text.substr(0, size);
+      }
+      text.remove_prefix(size);
+    }
+    out_ += '"';
+  }
+
+  /// Only where reading it back gives the very same bytes.
+  bool print_expanded_any(const Node& node, const MessageDef& type) {
+    const std::string_view url = node.text(any_url_field(type));
+    if (!is_plain_url(url) || find_any_type(type, url) == nullptr ||
+        node.has(type.unknown_slot())) {
+      return false;
+    }
+    Result<AnyPayload> payload = guarded([&] { return AnyPayload(node, type, depth_, open_any_); });
+    if (!payload || !is_initialized(payload->node(), payload->type()) ||
+        !payload->known_fields_give(node.text(any_value_field(type)))) {
+      return false;
+    }
+    const ScopedValue open(open_any_, &*payload);
+    print_block(concat("[", url, "]"), [&] { print_fields(payload->node(), payload->type()); });
+    return true;
+  }
+
+  void print_unknown(std::string_view bytes) {
+    while (const auto field = take_raw_field(bytes)) {
+      const std::string label = concat(field->number);
+      const std::string_view contents = field->contents;
+      const bool nests = field->wire_type == WireType::Group ||
+                         (!contents.empty() && depth_ < Limits{}.max_depth &&
+                          well_formed_size(contents, Limits{}.max_depth) == contents.size());
+      if (nests) {
+        print_block(label, [&] { print_unknown(contents); });
+        continue;
+      }
+      begin_line(label, ": ");
+      if (field->wire_type == WireType::LengthDelimited) {
+        print_string(contents, false);
+      } else if (field->wire_type == WireType::Varint) {
+        append_part(out_, field->integer);
+      } else {
+        out_ += "0x";
+        for (int shift = field->wire_type == WireType::Fixed32 ? 28 : 60; shift >= 0; shift -= 4) {
+          out_ += hex_digits[(field->integer >> shift) & 15];
+        }
+      }
+      out_ += '\n';
+    }
+  }
+
+  std::string& out_;
+  const TextWriteOptions& options_;
+  std::size_t depth_ = 0;
+  const AnyPayload* open_any_ = nullptr;
+};
+
+}  // namespace
+
+Result<void> append_text(std::string& out, const MessageView& message,
+                         const TextWriteOptions& options) {
+  return append_or_restore(out, [&] {
+    if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
+    TextPrinter(out, options).print_fields(Access::node(message), Access::type(message));
+  });
+}
+
+Result<std::string> to_text(const MessageView& message, const TextWriteOptions& options) {
+  return write_new([&](std::string& out) { return append_text(out, message, options); });
+}
+
+}  // namespace anymsg

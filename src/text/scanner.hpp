@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "message/cell.hpp"
+
+namespace anymsg::detail {
+
+/// The tokens and single values of the text format. Between calls it stands at a token or the end.
+class TextScanner {
+ public:
+  explicit TextScanner(std::string_view text) : text_(text) { skip_blanks(); }
+
+  [[nodiscard]] std::size_t offset() const noexcept { return position_; }
+  [[nodiscard]] bool at_end() const noexcept { return position_ == text_.size(); }
+  [[nodiscard]] char peek() const noexcept { return at_end() ? '\0' : text_[position_]; }
+
+  /// Takes the symbol if it is next.
+  bool take(char symbol);
+  void expect(char symbol);
+
+  /// A field's name, or its number.
+  std::string_view read_name();
+  /// What stands between `[`, already taken, and `]`: an extension's name or a type URL.
+  std::string read_bracketed_name();
+
+  /// Any value but a message. Text is borrowed until the next call.
+  Cell read_value(const FieldDef& element);
+  void skip_value();
+
+  [[noreturn]] void reject_next(std::string_view expected) const;
+
+ private:
+  struct Atom {
+    std::size_t offset;
+    bool is_negative;
+    std::string_view text;
+  };
+
+  void skip_blanks();
+  [[nodiscard]] std::string_view next_word() const;
+  /// An identifier or number, and the sign before it.
+  Atom read_atom(std::string_view expected);
+  std::string_view read_strings();
+
+  static std::uint64_t to_integer(const Atom& atom, Kind storage);
+  static std::uint64_t to_bool(const Atom& atom);
+  static std::uint64_t to_enum(const Atom& atom, const FieldDef& element);
+  template <class Real>
+  static Real to_real(const Atom& atom);
+  [[noreturn]] static void reject(const Atom& atom, std::string_view expected);
+
+  std::string_view text_;
+  std::size_t position_ = 0;
+  std::string string_;
+};
+
+}  // namespace anymsg::detail
