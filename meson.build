@@ -1,0 +1,41 @@
+project(
+  'anymsg', 'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0.1',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=release'],
+)
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+is_top_level = not meson.is_subproject()
+
+add_project_arguments(
+  cpp.get_supported_arguments('-Wconversion', '-Wshadow=compatible-local', '-Wold-style-cast'),
+  language: 'cpp',
+)
+
+protobuf_dep = dependency('protobuf', version: '>=3.21', include_type: 'system')
+json_dep = dependency('nlohmann_json', include_type: 'system')
+threads_dep = dependency('threads')
+
+public_includes = include_directories('include')
+subdir('src')
+
+anymsg_dep = declare_dependency(link_with: anymsg_lib, include_directories: public_includes)
+meson.override_dependency('anymsg', anymsg_dep)
+
+if is_top_level
+  install_subdir('include/anymsg', install_dir: get_option('includedir'))
+  import('pkgconfig').generate(
+    anymsg_lib,
+    description: 'Protobuf and FlatBuffers messages with schemas loaded at run time',
+  )
+endif
+
+subdir('descriptors')
+subdir('src/cli')
+if is_top_level
+  subdir('tests')
+  subdir('bench')
+endif

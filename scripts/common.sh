@@ -1,0 +1,72 @@
+# Shared by the scripts beside it. They report on standard error, so standard output stays data.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/anymsg
+
+build_packages=(g++ meson ninja-build pkg-config libprotobuf-dev nlohmann-json3-dev libcli11-dev
+  libxxhash-dev zlib1g-dev libflatbuffers-dev)
+test_packages=(catch2 protobuf-compiler flatbuffers-compiler python3 git)
+
+say() { echo "anymsg: $*" >&2; }
+die() { say "$@"; exit 2; }
+
+# Installs those of the Debian packages that are missing.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "this is not Debian or Ubuntu, so assuming that these are installed: $*"
+    return
+  fi
+  local missing=() as_root=() package
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# need_conda NAME PACKAGE...: installs conda-forge packages into $cache/NAME.
+need_conda() {
+  local prefix=$cache/$1
+  shift
+  [[ $(cat "$prefix/.installed" 2>/dev/null) == "$*" ]] && return
+  command -v micromamba >/dev/null || die "micromamba is needed to install $* from conda-forge"
+  say "installing $* into $prefix"
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.installed"
+}
+
+# protobuf 35.1, with upb and protoc, and Catch2 3.
+current_protobuf=$cache/protobuf-35.1
+need_current_protobuf() { need_conda protobuf-35.1 libprotobuf=7.35.1 'catch2>=3'; }
+
+# configure NAME OPTION...: sets up build/NAME, unless it has these very options already.
+configure() {
+  local folder=$root/build/$1
+  shift
+  [[ $(cat "$folder/.options" 2>/dev/null) == "$*" ]] && return
+  say "configuring ${folder#"$root"/}"
+  rm -rf "$folder"
+  local log
+  log=$(meson setup "$folder" "$root" "$@" 2>&1) || die "$log"
+  echo "$*" >"$folder/.options"
+}
+
+# compile NAME [TARGET...]: silent when there is nothing to do.
+compile() {
+  local folder=$root/build/$1
+  shift
+  [[ $(ninja -C "$folder" -n "$@") == *"no work to do"* ]] || ninja -C "$folder" "$@" >&2
+}
+
+# What scripts/test, scripts/lint and scripts/conformance share.
+configure_test_build() {
+  need_packages "${build_packages[@]}" "${test_packages[@]}"
+  configure test -Dbuildtype=release -Dwerror=true -Dauto_features=enabled
+}

@@ -1,0 +1,173 @@
+// The command line's grammar and help. This is the only file that includes CLI11.
+#include <algorithm>
+#include <exception>
+#include <new>
+
+#include <CLI/CLI.hpp>
+
+#include "arguments.hpp"
+#include "report.hpp"
+
+namespace anymsg::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "anymsg " ANYMSG_VERSION);
+    app_.require_subcommand(1);
+    app_.footer("Exit status: 0 success, 1 diff found a difference, 2 any error.");
+    add_dump();
+    add_convert();
+    add_merge();
+    add_diff();
+    add_schema();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      const std::string command = chosen.empty() ? "" : chosen.front()->get_name() + " ";
+      throw CommandError(std::string(error.what()) + "; see `anymsg " + command + "--help`");
+    }
+    if (std::ranges::count(arguments_.files, "-") > 1) {
+      throw CommandError("standard input can be read only once");
+    }
+    return static_cast<int>(command_(arguments_));
+  }
+
+ private:
+  using Command = ExitStatus (*)(const Arguments&);
+
+  CLI::App& add_command(const std::string& name, Command command, const std::string& summary,
+                        const std::string& example) {
+    CLI::App& app = *app_.add_subcommand(name, summary);
+    app.callback([this, command] { command_ = command; });
+    app.footer("Example:\n  anymsg " + name + " " + example);
+    app.add_option("-s,--schema", arguments_.schemas,
+                   "A schema file or folder; repeats. Default: the bundled schemas")
+        ->allow_extra_args(false)
+        ->type_name("PATH");
+    app.add_option("-t,--type", arguments_.type,
+                   "The message type: its full name, or a unique end of it")
+        ->type_name("TYPE");
+    app.add_option("-o,--output", arguments_.output,
+                   "Replace this file, once the result is complete")
+        ->type_name("FILE");
+    app.add_flag("--allow-partial", arguments_.allow_partial, "Accept missing required fields");
+    return app;
+  }
+
+  static void add_format(CLI::App& app, const std::string& flag, std::optional<Format>& format,
+                         const std::string& summary) {
+    const auto choose = [&format](const std::string& name) {
+      format = static_cast<Format>(std::ranges::find(format_names, name) - format_names.begin());
+    };
+    app.add_option_function<std::string>(flag, choose, summary)
+        ->type_name("FORMAT")
+        ->check(CLI::IsMember(std::vector<std::string>(format_names.begin(), format_names.end())));
+  }
+
+  static void add_count(CLI::App& app, const std::string& flag, auto& count,
+                        const std::string& summary) {
+    const auto check = [](const std::string& text) {
+      const bool is_count = !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+      return is_count ? std::string() : text + " is not a whole number of 0 or more";
+    };
+    app.add_option_function<std::size_t>(
+           flag, [&count](std::size_t n) { count = n; }, summary)
+        ->type_name("N")
+        ->check(check);
+  }
+
+  /// `most` is -1 for any number.
+  void add_input(CLI::App& app, int fewest, int most) {
+    app.add_option("FILE", arguments_.files, "The input; - is standard input")
+        ->required()
+        ->expected(fewest, most)
+        ->type_name("");
+    add_format(app, "--from", arguments_.from, "Default: by extension, else binary");
+    app.add_flag("--ignore-unknown", arguments_.ignore_unknown,
+                 "Pass over names in JSON and text that the schema lacks");
+    add_count(app, "--max-depth", arguments_.limits.max_depth, "Levels of nesting to accept (100)");
+    add_count(app, "--memory-budget", arguments_.limits.memory_base,
+              "Bytes a message may take beyond 128 per input byte (64 MiB)");
+  }
+
+  void add_json_style(CLI::App& app) {
+    DebugJsonOptions& json = arguments_.json;
+    app.add_option("--indent", json.indent, "JSON: spaces per level; 0 writes one line (2)")
+        ->type_name("N")
+        ->check(CLI::Range(0, 16));
+    app.add_flag("--original-names", json.original_names,
+                 "JSON: field names as the schema has them");
+    app.add_flag("--enums-as-numbers", json.enums_as_numbers,
+                 "JSON: numbers in place of enum names");
+    app.add_flag("--print-defaults", json.print_defaults, "JSON: also fields at their default");
+  }
+
+  void add_output(CLI::App& app) {
+    add_format(app, "--to", arguments_.to, "Default: by the extension of -o, else like the input");
+    app.add_flag("--deterministic", arguments_.deterministic, "Binary: sort map keys");
+    add_json_style(app);
+  }
+
+  void add_dump() {
+    CLI::App& app = add_command("dump", run_dump, "Show a message as JSON, hiding nothing",
+                                "-s schemas/ -t MetaGraphDef --max-bytes 64 model.meta");
+    add_input(app, 1, 1);
+    add_json_style(app);
+    app.add_flag("--diagnostic", arguments_.diagnostic,
+                 "Print the line that ToString() prints in C#");
+    app.add_flag("--raw", arguments_.raw, "Use no schema, and guess at the contents");
+    app.add_flag("--partial", arguments_.partial, "Show what comes before any damage");
+    add_count(app, "--max-bytes", arguments_.json.max_bytes, "Cut longer strings and bytes");
+    add_count(app, "--max-items", arguments_.json.max_items, "Cut longer lists and maps");
+  }
+
+  void add_convert() {
+    CLI::App& app = add_command("convert", run_convert, "Write a message in another format",
+                                "-t TrainConfig train.config -o train.json");
+    add_input(app, 1, 1);
+    add_output(app);
+  }
+
+  void add_merge() {
+    CLI::App& app = add_command("merge", run_merge, "Merge messages, left to right",
+                                "-t TrainConfig base.config changes.json -o merged.config");
+    add_input(app, 2, -1);
+    add_output(app);
+  }
+
+  void add_diff() {
+    CLI::App& app =
+        add_command("diff", run_diff, "Compare two messages", "-t GraphDef old.pb new.pb");
+    add_input(app, 2, 2);
+  }
+
+  void add_schema() { add_command("schema", run_schema, "List the message types", "-s schemas/"); }
+
+  CLI::App app_{"Reads, converts and compares messages whose schema is loaded at run time.",
+                "anymsg"};
+  Arguments arguments_;
+  Command command_ = nullptr;
+};
+
+}  // namespace
+}  // namespace anymsg::cli
+
+int main(int argc, char** argv) {
+  using namespace anymsg::cli;
+  try {
+    return CommandLine().run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    report_error("the process ran out of memory");
+  } catch (const std::exception& error) {
+    report_error(error.what());
+  }
+  return static_cast<int>(ExitStatus::Failure);
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace anymsg::cli {
+
+/// Standard output, or a file that is replaced only once all of its successor is on the disk.
+class OutputFile {
+ public:
+  /// An empty path or `-` means standard output.
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  /// Without a `commit`, an existing file stays as it was.
+  ~OutputFile();
+
+  [[nodiscard]] bool is_terminal() const;
+  /// Throws if this is a terminal.
+  void require_binary() const;
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void check(bool succeeded) const;
+
+  std::string name_;
+  std::string target_;
+  std::string temporary_;  // Empty where the output is written in place, as a pipe or device is.
+  std::FILE* file_ = stdout;
+};
+
+}  // namespace anymsg::cli

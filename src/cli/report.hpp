@@ -1,0 +1,32 @@
+// What the command tells people, on standard error, with control characters escaped.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <anymsg/result.hpp>
+
+namespace anymsg::cli {
+
+void warn(std::string_view text);
+void report_error(std::string_view text);
+
+/// With control characters escaped.
+std::string printable(std::string_view text);
+
+/// How errors name a file argument.
+inline std::string display_name(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
+/// The value, or an exception that names the file.
+template <class T>
+T value_for(const std::string& path, Result<T> result) {
+  if (result) return std::move(result).value();
+  Error error = result.error();
+  error.origin = display_name(path);
+  throw Exception(std::move(error));
+}
+
+}  // namespace anymsg::cli

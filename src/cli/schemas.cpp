@@ -1,0 +1,48 @@
+#include "schemas.hpp"
+
+#include <algorithm>
+
+#include <anymsg/pool_builder.hpp>
+
+#include "report.hpp"
+
+namespace anymsg::cli {
+namespace {
+
+std::vector<MessageType> own_types(const DescriptorPool& pool) {
+  std::vector<MessageType> types = pool.message_types();
+  std::erase_if(types, [](const MessageType& type) { return type.is_built_in(); });
+  return types;
+}
+
+}  // namespace
+
+DescriptorPool load_pool(const Arguments& arguments) {
+  PoolBuilder builder;
+  for (const std::string& path : arguments.schemas) builder.add_path(path);
+  if (arguments.schemas.empty()) {
+    for (const std::string_view blob : bundled_schemas()) builder.add_base64(blob, "bundled");
+  }
+  PartialPool loaded = builder.build_partial();
+  const bool is_hopeless = !loaded.errors.empty() && own_types(loaded.pool).empty();
+  for (const Error& error :
+       std::span(loaded.errors).first(loaded.errors.size() - (is_hopeless ? 1 : 0))) {
+    warn(error.to_string());
+  }
+  if (is_hopeless) throw Exception(loaded.errors.back());
+  return loaded.pool;
+}
+
+MessageType select_type(const DescriptorPool& pool, const Arguments& arguments) {
+  if (!arguments.type.empty()) {
+    const Result<MessageType> type = pool.message_type(arguments.type);
+    if (type || !arguments.schemas.empty()) return type.value();
+    throw CommandError(type.error().to_string() +
+                       " (these are the bundled schemas; give yours with -s)");
+  }
+  const std::vector<MessageType> candidates = own_types(pool);
+  if (candidates.size() == 1) return candidates.front();
+  throw CommandError("say which message type with -t; `anymsg schema` lists them");
+}
+
+}  // namespace anymsg::cli

@@ -1,0 +1,126 @@
+"""dump, convert, merge and schema, on the bundled schemas."""
+
+import json
+import os
+import pty
+import resource
+import signal
+
+from support import CommandTest
+
+STATE = bytes.fromhex("0803100218dc0b220178")
+TYPE = ("-t", "ReaderBaseState")
+
+
+class Dump(CommandTest):
+    def test_diagnostic_line(self):
+        self.assertEqual(
+            self.text("dump", "--diagnostic", *TYPE, "-", stdin=STATE),
+            '{ "workStarted": "3", "workFinished": "2", "numRecordsProduced": "1500", '
+            '"currentWork": "eA==" }\n',
+        )
+
+    def test_raw_needs_no_type(self):
+        shown = json.loads(self.output("dump", "--raw", "-", stdin=STATE))
+        self.assertEqual(shown["@unknown"][3], {"field": 4, "guessedText": "x"})
+
+    def test_partial_shows_what_came_before_the_damage(self):
+        self.write("cut.pb", STATE[:-1])
+        self.assertEqual(self.run_anymsg("dump", *TYPE, "cut.pb", status=2).stdout, b"")
+        result = self.run_anymsg("dump", "--partial", *TYPE, "cut.pb", status=2)
+        self.assertEqual(json.loads(result.stdout)["numRecordsProduced"], "1500")
+        self.assertEqual(
+            result.stderr, "anymsg: cut.pb: current_work: byte 7: declares 1 byte, 0 remain\n"
+        )
+
+    def test_warns_of_a_wrong_type(self):
+        result = self.run_anymsg("dump", "-t", "GraphDef", "-", stdin=b"\x08\x01" * 9)
+        self.assertIn("tensorflow.GraphDef may be the wrong type", result.stderr)
+
+    def test_cuts(self):
+        self.write("a.json", '{"freezeVariables": ["abcdef", "b"]}')
+        shown = self.text("dump", "-t", "TrainConfig", "--max-bytes", 2, "--max-items", 1, "a.json")
+        self.assertIn("2 of 6 bytes shown", shown)
+        self.assertIn("1 of 2 items shown", shown)
+
+
+class Convert(CommandTest):
+    def test_every_direction(self):
+        self.write("a.binpb", STATE)
+        for first in ("binpb", "json", "txtpb"):
+            self.output("convert", *TYPE, "a.binpb", "-o", f"b.{first}")
+            for second in ("binpb", "json", "pbtxt"):
+                self.output("convert", *TYPE, f"b.{first}", "-o", f"c.{second}")
+                self.assertEqual(self.output("convert", *TYPE, f"c.{second}", "--to", "binary"), STATE)
+
+    def test_warns_where_unknown_fields_are_lost(self):
+        result = self.run_anymsg("convert", *TYPE, "-", "--to", "json", stdin=STATE + b"\x48\x01")
+        self.assertIn("json cannot carry unknown fields, so 2 bytes", result.stderr)
+
+    def test_no_binary_on_a_terminal(self):
+        leader, terminal = pty.openpty()
+        self.addCleanup(os.close, leader)
+        self.addCleanup(os.close, terminal)
+        self.assertIn("terminal", self.error("convert", *TYPE, "-", stdin=STATE, stdout=terminal))
+
+    def test_merge_and_diff(self):
+        self.write("a.config", "batch_size: 1 freeze_variables: 'a'")
+        self.write("b.json", '{"batchSize": 2, "freeze_variables": ["b"]}')
+        self.assertEqual(
+            self.text("merge", "-t", "TrainConfig", "a.config", "b.json"),
+            'batch_size: 2\nfreeze_variables: "a"\nfreeze_variables: "b"\n',
+        )
+        self.output("diff", "-t", "TrainConfig", "a.config", "a.config")
+        self.output("diff", "-t", "TrainConfig", "a.config", "b.json", status=1)
+
+
+class OutputFile(CommandTest):
+    def test_replaced_through_a_link_with_its_mode(self):
+        self.write("real.json", "old")
+        (self.folder / "real.json").chmod(0o640)
+        (self.folder / "link.json").symlink_to("real.json")
+        self.output("convert", *TYPE, "-", "-o", "link.json", stdin=STATE)
+        self.assertIn(b"workStarted", self.read("real.json"))
+        self.assertEqual((self.folder / "real.json").stat().st_mode & 0o777, 0o640)
+
+    def test_survives_bad_input_a_full_disk_and_a_kill(self):
+        def limit_files(handler):
+            def apply():
+                signal.signal(signal.SIGXFSZ, handler)
+                resource.setrlimit(resource.RLIMIT_FSIZE, (5, 5))
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+            return apply
+
+        self.write("out.pb", "old")
+        command = ("convert", *TYPE, "-", "-o", "out.pb")
+        self.error(*command, stdin=STATE[:-1])
+        self.assertEqual(
+            self.error(*command, stdin=STATE, preexec_fn=limit_files(signal.SIG_IGN)),
+            "anymsg: cannot write out.pb: File too large\n",
+        )
+        self.run_anymsg(
+            *command, stdin=STATE, preexec_fn=limit_files(signal.SIG_DFL), status=-signal.SIGXFSZ
+        )
+        self.assertEqual(self.read("out.pb"), b"old")
+        self.assertEqual(os.listdir(self.folder), ["out.pb"])
+
+
+class Usage(CommandTest):
+    def test_bundled_families_are_listed(self):
+        names = self.text("schema").split()
+        for name in (
+            "tensorflow.ReaderBaseState",
+            "tensorflow.RemoteFusedGraphExecuteInfo",
+            "tensorflow.GraphDef",
+            "object_detection.protos.TrainConfig",
+        ):
+            self.assertIn(name, names)
+
+    def test_mistakes_are_explained(self):
+        self.assertIn('did you mean "tensorflow.GraphDef"', self.error("dump", "-t", "GrafDef", "-"))
+        self.assertIn("with -t", self.error("dump", "-"))
+        self.assertIn("gone.pb: No such file", self.error("dump", *TYPE, "gone.pb"))
+        self.assertIn("gone.b64: No such file", self.error("dump", "-s", "gone.b64", *TYPE, "-"))
+        self.assertIn("anymsg convert --help", self.error("convert", "--to", "yaml", "-"))
+        self.assertIn("only once", self.error("diff", *TYPE, "-", "-"))

@@ -1,0 +1,14 @@
+"""Finds the reference corpus, which is not part of the repository."""
+
+import os
+import pathlib
+import sys
+
+from support import ROOT
+
+CORPUS = pathlib.Path(os.environ.get("ANYMSG_CORPUS", ROOT.parent / "shared" / "corpus"))
+SKIPPED = 77
+
+if not CORPUS.is_dir():
+    print(f"no corpus at {CORPUS}; set ANYMSG_CORPUS")
+    sys.exit(1 if os.environ.get("CI") else SKIPPED)

@@ -1,0 +1,76 @@
+"""Real files, against the results of Google's runtimes."""
+
+import gzip
+import hashlib
+import json
+import struct
+
+from corpus import CORPUS
+from support import CommandTest
+
+FOLDER = CORPUS / "real"
+MANIFEST = json.loads((FOLDER / "manifest.json").read_text())
+
+
+def entries(*formats):
+    found = [entry for entry in MANIFEST["messages"] if entry["format"] in formats]
+    assert found
+    return found
+
+
+def schema_options(entry):
+    """The unordered blobs, rather than the descriptor set made of them."""
+    return ("-s", FOLDER / entry["schema"].removesuffix(".binpb"), "-t", entry["type"])
+
+
+def expected_json(entry):
+    return json.loads(gzip.decompress((FOLDER / entry["expected"]["json"]).read_bytes()))
+
+
+def same_float(ours, theirs):
+    """Runtimes print different digits for one float."""
+    return struct.pack("f", ours) == struct.pack("f", theirs)
+
+
+class RealFiles(CommandTest):
+    def assert_same_json(self, ours, theirs, close=same_float, path=""):
+        if isinstance(ours, dict) and isinstance(theirs, dict):
+            self.assertEqual(sorted(ours), sorted(theirs), path)
+            for key in ours:
+                self.assert_same_json(ours[key], theirs[key], close, f"{path}.{key}")
+        elif isinstance(ours, list) and isinstance(theirs, list):
+            self.assertEqual(len(ours), len(theirs), path)
+            if ours != theirs:
+                for index, pair in enumerate(zip(ours, theirs)):
+                    self.assert_same_json(*pair, close, f"{path}[{index}]")
+        elif ours != theirs:
+            self.assertTrue(isinstance(theirs, float) and close(ours, theirs), (path, ours, theirs))
+
+    def test_binary_and_text(self):
+        for entry in entries("binary", "text"):
+            with self.subTest(entry["name"]):
+                self.check_message(entry)
+
+    def check_message(self, entry):
+        expected = entry["expected"]
+        convert = ("convert", *schema_options(entry))
+        source = (FOLDER / entry["path"], "--from", entry["format"])
+        if "error" in expected:
+            line, column = expected["error"].split()[0].split(":")
+            self.assertIn(f"line {line}, column {column}", self.error(*convert, *source))
+            return
+        binary = self.output(*convert, *source, "--to", "binary", "--deterministic")
+        self.assertEqual(hashlib.sha256(binary).hexdigest(), expected["deterministic_sha256"])
+
+        for name in ("out.json", "out.txtpb"):
+            self.output(*convert, *source, "-o", name)
+            self.assertTrue(self.output(*convert, name, "--to", "binary", "--deterministic") == binary)
+        if expected["json"]:
+            self.assert_same_json(json.loads(self.read("out.json")), expected_json(entry))
+        json.loads(self.output("dump", "--diagnostic", *schema_options(entry), *source))
+
+    def test_bundled_schemas_read_their_files(self):
+        for entry in entries("binary"):
+            if entry["name"].startswith(("reader_base", "remote_fused_graph")):
+                shown = self.output("dump", "-t", entry["type"], FOLDER / entry["path"])
+                self.assert_same_json(json.loads(shown), expected_json(entry))

@@ -1,0 +1,89 @@
+catch_dep = dependency('catch2-with-main', required: false, include_type: 'system')
+if get_option('tests').disabled() or not catch_dep.found()
+  catch_dep = dependency('catch2', required: get_option('tests'), include_type: 'system')
+endif
+if not catch_dep.found()
+  subdir_done()
+endif
+
+protoc = find_program('protoc')
+python = find_program('python3')
+bash = find_program('bash')
+
+test_schemas = custom_target(
+  'test schemas',
+  input: ['schemas/legacy.proto', 'schemas/modern.proto'],
+  output: ['schemas.binpb', 'legacy.pb.cc', 'legacy.pb.h', 'modern.pb.cc', 'modern.pb.h'],
+  command: [
+    protoc, '-I', '@CURRENT_SOURCE_DIR@/schemas', '--cpp_out=@OUTDIR@',
+    '--descriptor_set_out=@OUTPUT0@', '@INPUT@',
+  ],
+)
+
+# Tests are built unoptimised, which is several times quicker. The library is not.
+generated_classes = static_library(
+  'generated_classes', test_schemas,
+  cpp_args: ['-w', '-O0'],
+  dependencies: protobuf_dep,
+)
+test_args = [
+  '-O0',
+  '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  '-DTEST_SCHEMAS="@0@"'.format(test_schemas[0].full_path()),
+]
+test_support = declare_dependency(
+  compile_args: test_args,
+  include_directories: '.',
+  link_whole: generated_classes,
+  link_with: static_library(
+    'test_support', 'support/fixtures.cpp', 'support/oracle.cpp',
+    cpp_args: test_args,
+    dependencies: [anymsg_dep, protobuf_dep],
+  ),
+  dependencies: [anymsg_dep, protobuf_dep, json_dep, threads_dep],
+)
+
+unit_topics = {
+  'accessors': 'accessor_test.cpp',
+  'binary': 'binary_test.cpp',
+  'containers': 'container_test.cpp',
+  'editions': 'editions_test.cpp',
+  'json': 'json_test.cpp',
+  'pool': 'pool_test.cpp',
+  'properties': 'property_test.cpp',
+  'text': 'text_test.cpp',
+}
+unit_sources = ['support/catch_main.cpp']
+foreach topic, file : unit_topics
+  unit_sources += 'unit' / file
+endforeach
+unit_tests = executable('unit-tests', unit_sources, dependencies: [test_support, catch_dep])
+foreach topic, file : unit_topics
+  test(topic, unit_tests, args: ['[@0@]'.format(topic)], suite: 'unit', timeout: 600)
+endforeach
+
+executable('anymsg-conformance', 'conformance/testee.cpp', dependencies: anymsg_dep)
+
+python_suites = {
+  'cli': ['commands'],
+  'corpus': ['csharp', 'real'],
+}
+foreach suite, topics : python_suites
+  foreach topic : topics
+    test(
+      topic, python,
+      args: ['-B', '-m', 'unittest', 'test_' + topic],
+      workdir: meson.current_source_dir() / suite,
+      env: {'ANYMSG': anymsg_cli.full_path(), 'PYTHONPATH': meson.current_source_dir() / 'cli'},
+      depends: anymsg_cli,
+      suite: suite,
+      timeout: 600,
+    )
+  endforeach
+endforeach
+
+test(
+  'blobs are current', bash,
+  args: [files('../scripts/regenerate-descriptors'), '--check'],
+  suite: 'descriptors',
+)

@@ -1,0 +1,38 @@
+// libprotobuf's generated code for tests/schemas: the source of expected values.
+#pragma once
+
+#include <optional>
+#include <random>
+#include <string>
+#include <string_view>
+
+namespace anymsg::test {
+
+using Random = std::mt19937_64;
+
+/// Takes and gives protobuf bytes. Required fields are optional, and output is deterministic.
+class Oracle {
+ public:
+  explicit Oracle(std::string_view full_type_name) : type_name_(full_type_name) {}
+
+  /// Without unknown fields or NaN if `is_portable`, so that JSON and text can carry it.
+  std::string random_message(Random& random, bool is_portable = false) const;
+
+  /// Nothing if libprotobuf rejects the input.
+  [[nodiscard]] std::optional<std::string> reserialize(std::string_view bytes) const;
+  [[nodiscard]] std::optional<std::string> from_text(const std::string& text) const;
+  [[nodiscard]] std::optional<std::string> from_json(const std::string& json) const;
+
+  [[nodiscard]] std::string merge(std::string_view a, std::string_view b) const;
+  [[nodiscard]] bool is_initialized(std::string_view bytes) const;
+  [[nodiscard]] std::string to_text(std::string_view bytes) const;
+  [[nodiscard]] std::string to_json(std::string_view bytes) const;
+
+ private:
+  std::string type_name_;
+};
+
+/// With a few bytes changed, added or removed.
+std::string damage(std::string bytes, Random& random);
+
+}  // namespace anymsg::test

@@ -1,0 +1,97 @@
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace anymsg::test {
+namespace {
+
+std::string error_for(std::string_view type_name, const std::string& bytes) {
+  return error_of(parse_binary(type(type_name), bytes));
+}
+
+TEST_CASE("damage is named and placed", "[binary]") {
+  const std::string item = bytes_field(31, bytes_field(2, "name"));
+  const std::string whole = bytes_field(18, item + item);
+  CHECK(error_for("Modern", whole.substr(0, whole.size() - 2)) ==
+        "child.items[1].name: byte 15: declares 4 bytes, 2 remain");
+  CHECK(error_for("Modern", whole.substr(0, 12)) == "child: byte 0: declares 18 bytes, 9 remain");
+  CHECK(error_for("Modern", bytes_field(17, hex("12 05 61")) + hex("08 01")) ==
+        "item.name: byte 3: declares 5 bytes, 1 remains in the enclosing field");
+  CHECK(error_for("Modern",
+                  bytes_field(41, bytes_field(1, "k") + bytes_field(2, hex("12 02 61 ff")))) ==
+        R"(items_by_name["k"].name: byte 11: the string is not UTF-8)");
+  CHECK(error_for("Modern", hex("08 80")) == "i32: byte 0: a varint is cut short");
+  CHECK(error_for("Modern", hex("08") + repeat("\x80", 10) + "\x01") ==
+        "i32: byte 0: a varint has more than ten bytes");
+  CHECK(error_for("Modern", hex("08 01 00")) == "byte 2: a tag has field number 0");
+  CHECK(error_for("Modern", hex("0f")) == "byte 0: field 1 has wire type 7, which does not exist");
+  CHECK(error_for("Modern", hex("0c")) == "byte 0: group 1 ends but is not open");
+  CHECK(error_for("Modern", hex("3d 01")) == "f32: byte 0: needs 4 bytes, 1 remains");
+  CHECK(error_for("Modern", bytes_field(25, "abcde")) ==
+        "singles: byte 0: a packed run of 4-byte values has 5 bytes");
+  CHECK(error_for("Item", hex("4a 09 00")) ==
+        "<unknown field 9>: byte 0: declares 9 bytes, 1 remains");
+  CHECK(error_for("Legacy", hex("43 08 01")) == "part: byte 3: group 8 has no end tag");
+}
+
+TEST_CASE("a failed parse keeps what came before", "[binary]") {
+  DynamicMessage message = modern();
+  const std::string whole =
+      to_binary(modern("i32: 1 branches { key: 7 value { i64: 2 text: 'cut' } }")).value();
+  CHECK(merge_binary(message, whole.substr(0, whole.size() - 1)).error().code ==
+        ErrorCode::Truncated);
+  CHECK(message == modern("i32: 1 branches { key: 7 value { i64: 2 } }"));
+}
+
+TEST_CASE("required fields are checked after all merging", "[binary]") {
+  const std::string inner = bytes_field(3, bytes_field(1, "k"));
+  CHECK(error_for("Needy", hex("08 01") + bytes_field(2, hex("08 01") + inner)) ==
+        R"(rest[0].named["k"].id: this required field is missing)");
+  CHECK(error_for("Legacy", bytes_field(13, "") + bytes_field(13, hex("08 01"))) == "no error");
+  CHECK(parse_binary(type("Needy"), "", {.allow_partial = true}).has_value());
+
+  std::string out = "kept";
+  CHECK(error_of(append_binary(out, make("Legacy", "needy {}"))) ==
+        "needy.id: this required field is missing");
+  CHECK(out == "kept");
+}
+
+TEST_CASE("undeclared values of closed enums become unknown fields", "[binary]") {
+  const std::string entry = bytes_field(7, hex("08 01 10 09"));
+  const DynamicMessage message =
+      parse_binary(type("Legacy"), hex("20 09 32 03 01 09 64") + entry).value();
+  CHECK(to_json(message).value() == R"({"packedLevels":["LOW","HIGH"]})");
+  CHECK(message.unknown_fields().bytes() == hex("20 09 30 09") + entry);
+}
+
+TEST_CASE("maps are written in insertion order, or sorted on request", "[binary]") {
+  const DynamicMessage message = modern("counts { key: 2 } counts { key: -1 }");
+  const std::string two = bytes_field(43, hex("08 02 10 00"));
+  const std::string minus_one = bytes_field(43, number_field(1, ~0ULL) + hex("10 00"));
+  CHECK(to_binary(message).value() == two + minus_one);
+  CHECK(to_binary(message, {.deterministic = true}).value() == minus_one + two);
+}
+
+TEST_CASE("a borrowing parse points into the input, and its copy does not", "[binary]") {
+  const std::string bytes = bytes_field(15, repeat("x", 100));
+  const DynamicMessage borrowed = parse_binary_borrowed(type("Modern"), bytes).value();
+  CHECK(borrowed.get<std::string_view>("blob").data() == &bytes[2]);
+  const DynamicMessage copy = borrowed;  // NOLINT(performance-unnecessary-copy-initialization)
+  CHECK(copy.get<std::string_view>("blob").data() != &bytes[2]);
+  CHECK(copy == borrowed);
+}
+
+TEST_CASE("strings and lists of every size survive", "[binary]") {
+  DynamicMessage message = modern();
+  for (std::size_t size = 1; size < 40000; size += 1 + size / 40) {
+    const std::string bytes =
+        bytes_field(18, bytes_field(14, repeat("t", size)) + bytes_field(15, repeat("\xff", size)) +
+                            bytes_field(22, repeat(varint(size * size * size), size % 700 + 1)));
+    message.clear();
+    merge_binary(message, bytes).value();
+    REQUIRE((to_binary(message).value() == bytes));
+    REQUIRE(message.byte_size() == bytes.size());
+  }
+}
+
+}  // namespace
+}  // namespace anymsg::test

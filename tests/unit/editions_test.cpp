@@ -1,0 +1,77 @@
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace anymsg::test {
+namespace {
+
+// The linked descriptor.proto may predate editions, so what they add is spelled out in bytes.
+constexpr std::uint64_t edition_2023 = 1000;
+constexpr std::uint64_t edition_2024 = 1001;
+
+std::string editions_file(std::uint64_t edition, std::string_view text) {
+  return file_descriptor(std::string(text) + R"( syntax: "editions")") + number_field(14, edition);
+}
+
+std::string file_feature(std::uint32_t feature, std::uint64_t value) {
+  return bytes_field(8, bytes_field(50, number_field(feature, value)));
+}
+
+MessageType load(const std::string& file) {
+  return PoolBuilder().add_file_descriptor(file).build().value().message_type("M").value();
+}
+
+constexpr std::string_view sample = R"(
+  name: "e.proto"
+  enum_type { name: "E" value { name: "ZERO" number: 0 } }
+  message_type {
+    name: "M"
+    field { name: "n" number: 1 type: TYPE_INT32 }
+    field { name: "list" number: 2 type: TYPE_INT32 label: LABEL_REPEATED }
+    field { name: "text" number: 3 type: TYPE_STRING }
+    field { name: "child" number: 4 type: TYPE_MESSAGE type_name: ".M" }
+    field { name: "e" number: 5 type: TYPE_ENUM type_name: ".E" }
+  })";
+
+TEST_CASE("each feature changes what it should", "[editions]") {
+  const std::string file = editions_file(GENERATE(+edition_2023, +edition_2024, 9999), sample);
+  const auto bytes = [](const std::string& schema, std::string_view text) {
+    return to_binary(parse_text(load(schema), text).value()).value();
+  };
+  CHECK(bytes(file, "n: 0") == hex("08 00"));
+  CHECK(bytes(file + file_feature(1, 2), "n: 0").empty());
+  CHECK_FALSE(load(file).field("e").enum_type().is_closed());
+  CHECK(load(file + file_feature(2, 2)).field("e").enum_type().is_closed());
+  CHECK(bytes(file, "list: [1, 2]") == hex("12 02 01 02"));
+  CHECK(bytes(file + file_feature(3, 2), "list: [1, 2]") == hex("10 01 10 02"));
+  CHECK_FALSE(parse_binary(load(file), hex("1a 01 ff")));
+  CHECK(parse_binary(load(file + file_feature(4, 3)), hex("1a 01 ff")).has_value());
+  CHECK(bytes(file, "child {}") == hex("22 00"));
+  CHECK(bytes(file + file_feature(5, 2), "child {}") == hex("23 24"));
+}
+
+TEST_CASE("an unknown edition is an error", "[editions]") {
+  CHECK(error_of(PoolBuilder().add_file_descriptor(editions_file(1002, sample), "x").build()) ==
+        "x: e.proto: its edition, number 1002 in descriptor.proto, is unknown; editions 2023 and "
+        "2024 are supported");
+}
+
+TEST_CASE("proto3 may use an editions enum, and names that differ by an underscore", "[editions]") {
+  const std::string user = file_descriptor(R"(
+    name: "user.proto" syntax: "proto3" dependency: "e.proto"
+    message_type {
+      name: "User"
+      field { name: "e" number: 1 type: TYPE_ENUM type_name: ".E" }
+      field { name: "foo_bar" number: 2 type: TYPE_INT32 }
+      field { name: "foobar" number: 3 type: TYPE_INT32 }
+    })");
+  const DescriptorPool both = PoolBuilder()
+                                  .add_file_descriptor(user)
+                                  .add_file_descriptor(editions_file(edition_2023, sample))
+                                  .build()
+                                  .value();
+  const auto message = parse_binary(both.message_type("User").value(), hex("08 07 10 01 18 02"));
+  CHECK(to_json(message.value()).value() == R"({"e":7,"fooBar":1,"foobar":2})");
+}
+
+}  // namespace
+}  // namespace anymsg::test

@@ -1,0 +1,138 @@
+#include <anymsg/nlohmann.hpp>
+
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace anymsg::test {
+namespace {
+
+std::string error_for(std::string_view json, std::string_view type_name = "Modern") {
+  return error_of(parse_json(type(type_name), json));
+}
+
+std::string debug(const MessageView& message) { return to_debug_json(message, {.indent = 0}); }
+
+TEST_CASE("JSON errors give the path, line and column", "[json]") {
+  CHECK(error_for("{\"items\": [{},\n  {\"nmae\": 1}]}") ==
+        R"(items[1]: line 2, column 4: test.Item has no field "nmae"; did you mean "name"?)");
+  CHECK(error_for(R"({"labels": {"é": 1}})") ==
+        R"(labels["é"]: line 1, column 18: expected a string, found 1)");
+  CHECK(error_for(R"({"u32": -1})") == "u32: line 1, column 9: -1 is out of range for uint32");
+  CHECK(error_for(R"({"i32": 1.5})") == "i32: line 1, column 9: expected an integer, found 1.5");
+  CHECK(error_for(R"({"blob": "a!"})") ==
+        R"(blob: line 1, column 10: "!" is not a base64 character)");
+  CHECK(error_for(R"({"maybeText": "", "maybe_text": ""})") ==
+        "maybe_text: line 1, column 19: the field is given twice");
+  CHECK(error_for(R"({"chosenFlag": true, "chosenText": ""})") ==
+        "chosen_text: line 1, column 22: oneof choice already has chosen_flag");
+  CHECK(error_for(R"({"counts": {"1": 1, "1": 2}})") ==
+        "counts[1]: line 1, column 21: the key is given twice");
+  CHECK(error_for(R"({"i32": 1,})") ==
+        "line 1, column 11: invalid JSON: unexpected '}'; expected string literal");
+  CHECK(error_for(std::string_view("{}\0{}", 5)) ==
+        "line 1, column 3: invalid JSON: a zero byte follows the value");
+  CHECK(error_for("\xff\xfe{") == "the text is UTF-16; save it as UTF-8");
+  CHECK(parse_json(type("Modern"), "{\"i32\": ").error().code == ErrorCode::Truncated);
+  CHECK(error_for("{}", "Needy") == "id: this required field is missing");
+}
+
+TEST_CASE("JSON is read as people save it", "[json]") {
+  CHECK(parse_json(type("Modern"),
+                   "\xef\xbb\xbf{\r\n \"maybe_number\": 1,\r\n \"maybeText\": \"é\"\r\n}")
+            .value() == modern("maybe_number: 1 maybe_text: 'é'"));
+  CHECK(parse_json(type("Modern"), R"({"no": [{}], "colours": ["NO", "RED"]})",
+                   {.ignore_unknown = true})
+            .value() == modern("colours: RED"));
+}
+
+TEST_CASE("JSON numbers are read exactly", "[json]") {
+  CHECK(parse_json(type("Modern"), R"({"i64": 9.007199254740993e15, "u64": "1e19", "real": -0,
+                                       "single": 1.00000005960464478})")
+            .value() ==
+        modern("i64: 9007199254740993 u64: 10000000000000000000 real: -0 single: 1.0000001"));
+}
+
+TEST_CASE("JSON options change the style", "[json]") {
+  const DynamicMessage message =
+      modern("colour: RED i32s: [1, 2] items { name: 'é\\033' } maybe_number: 0");
+  CHECK(to_json(message).value() ==
+        R"({"colour":"RED","maybeNumber":0,"i32s":[1,2],"items":[{"name":"é\u001b"}]})");
+  CHECK(to_json(message, {.indent = 1, .original_names = true, .enums_as_numbers = true}).value() ==
+        R"({
+ "colour": 1,
+ "maybe_number": 0,
+ "i32s": [ 1, 2 ],
+ "items": [
+  {
+   "name": "é\u001b"
+  }
+ ]
+})");
+  CHECK(to_json(make("Item"), {.print_defaults = true}).value() ==
+        R"({"id":0,"name":"","sizes":[]})");
+}
+
+TEST_CASE("@type may stand anywhere", "[json]") {
+  const auto message =
+      parse_json(type("Known"), R"({"any": {"id": 1, "@type": "x/test.Item", "name": "n"}})");
+  CHECK(to_json(message.value()).value() == R"({"any":{"@type":"x/test.Item","id":1,"name":"n"}})");
+}
+
+TEST_CASE("where ProtoJSON fails, debug JSON shows and flags", "[json]") {
+  const auto check = [](const DynamicMessage& message, std::string_view error,
+                        std::string_view shown) {
+    std::string out = "kept";
+    CHECK(error_of(append_json(out, message)) == error);
+    CHECK(out == "kept");
+    CHECK(debug(message) == shown);
+  };
+  check(make("Legacy", R"(text: "a\377")"), "text: the string is not UTF-8, which JSON requires",
+        R"({"text":{"@warning":"Invalid UTF-8","bytes":"Yf8=","text":"a�"}})");
+  check(make("Known", "time { nanos: -1 }"),
+        "time: 0 seconds and -1 nanos are out of range for a Timestamp",
+        R"({"time":{"@warning":"Invalid Timestamp","seconds":"0","nanos":-1}})");
+  check(make("Known", "value {}"), "value: the Value has no kind",
+        R"({"value":{"@warning":"Invalid Value"}})");
+  check(make("Known", "anys { type_url: 'x/Gone' value: 'a' }"),
+        R"(anys[0]: the schemas have no message type "Gone")",
+        R"({"anys":[{"@type":"x/Gone","@value":"YQ=="}]})");
+  check(
+      make("Known", R"(any { type_url: "x/test.Item" value: "\010" })"),
+      "any.id: byte 0: a varint is cut short",
+      R"({"any":{"@type":"x/test.Item","@warning":"id: byte 0: a varint is cut short","@value":"CA=="}})");
+}
+
+TEST_CASE("debug JSON shows unknown fields and extensions", "[json]") {
+  const std::string bytes =
+      hex("20 07 2d 00 00 c0 3f") + bytes_field(6, bytes_field(1, "hi")) + bytes_field(7, "\xff");
+  CHECK(
+      debug(parse_binary(type("Item"), bytes).value()) ==
+      R"({"@unknown":[{"field":4,"varint":"7"},{"field":5,"fixed32":1069547520,"asFloat":1.5},)"
+      R"({"field":6,"guessedMessage":[{"field":1,"guessedText":"hi"}]},{"field":7,"bytes":"/w=="}]})");
+  CHECK(debug(make("Legacy", "[test.bonus]: 1")) == R"({"[test.bonus]":1})");
+  CHECK(debug(parse_binary(type("Int64Value"), hex("08 01 10 02")).value()) ==
+        R"({"value":"1","@unknown":[{"field":2,"varint":"2"}]})");
+}
+
+TEST_CASE("debug JSON marks what it cuts", "[json]") {
+  const DynamicMessage message =
+      modern("text: 'aé!' blob: 'abc' i32s: [1, 2] counts { key: 1 } counts { key: 2 }");
+  CHECK(
+      to_debug_json(message, {.indent = 0, .max_bytes = 2, .max_items = 1}) ==
+      R"({"text":{"@cut":"1 of 4 bytes shown","text":"a"},"blob":{"@cut":"2 of 3 bytes shown","bytes":"YWI="},)"
+      R"("i32s":[1,{"@cut":"1 of 2 items shown"}],"counts":{"1":"0","@cut":"1 of 2 entries shown"}})");
+}
+
+TEST_CASE("messages pass to and from nlohmann::json", "[json]") {
+  const nlohmann::json json = {{"id", 1}, {"sizes", {2, 3}}};
+  const DynamicMessage item = from_nlohmann(type("Item"), json).value();
+  CHECK(item == make("Item", "id: 1 sizes: [2, 3]"));
+  CHECK(to_nlohmann(item).value() == json);
+  CHECK(error_of(from_nlohmann(type("Item"), nlohmann::json{{"id", true}})) ==
+        "id: expected an integer, found true");
+  CHECK(from_nlohmann(type("Item"), nlohmann::json{{"name", "\xff"}}).error().code ==
+        ErrorCode::InvalidUtf8);
+}
+
+}  // namespace
+}  // namespace anymsg::test

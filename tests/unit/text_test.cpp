@@ -1,0 +1,57 @@
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace anymsg::test {
+namespace {
+
+std::string error_for(std::string_view text) { return error_of(parse_text(type("Modern"), text)); }
+
+TEST_CASE("text errors give the path, line and column", "[text]") {
+  CHECK(error_for("items {}\nitems {\n  nmae: 'x'\n}") ==
+        R"(items[1]: line 3, column 3: test.Item has no field "nmae"; did you mean "name"?)");
+  CHECK(
+      error_for("items_by_name { key: 'k' value { id: x } }") ==
+      R"(items_by_name["k"].id: line 1, column 38: expected an integer from -2147483648 to 2147483647, found "x")");
+  CHECK(error_for("i32: 0 i32: 0") == "i32: line 1, column 8: the field is given twice");
+  CHECK(error_for("i32 1") == R"(i32: line 1, column 5: expected ":", found "1")");
+  CHECK(error_for("item {") == R"(item: line 1, column 7: expected "}", but the text ends)");
+  CHECK(error_for("text: 'é\\q'") == R"(text: line 1, column 9: the escape \q does not exist)");
+  CHECK(error_for("text: 'a\n'") ==
+        "text: line 1, column 7: the string has no closing quote on its line");
+  CHECK(error_for("\x1b") == R"(line 1, column 1: expected a field name, found "\x1b")");
+  CHECK(error_for(std::string_view("i\0003\0", 4))
+            .ends_with("it is binary or UTF-16 rather than UTF-8"));
+}
+
+TEST_CASE("text is read as people save it", "[text]") {
+  CHECK(modern("\xef\xbb\xbf# note\r\ni32: 1  \r\n\ttext: 'a' \"b\" # note") ==
+        modern("i32: 1 text: 'ab'"));
+  CHECK(parse_text(type("Item"), "no { [a.b]: [1, -x] c <> } id: 1", {.ignore_unknown = true})
+            .value() == make("Item", "id: 1"));
+}
+
+TEST_CASE("text is printed a field a line, and stays text", "[text]") {
+  constexpr std::string_view text = R"(text: "é\n\033\377"
+real: -inf
+switches {
+  key: -1
+  value: ON
+}
+Part {
+  size: 1
+}
+picked_bytes: "\303\251"
+[test.bonus]: 2
+)";
+  CHECK(to_text(make("Legacy", text)).value() == text);
+}
+
+TEST_CASE("an Any is expanded only if that loses nothing", "[text]") {
+  CHECK(to_text(make("Any", R"(type_url: "x/test.Item" value: "\010\001")")).value() ==
+        "[x/test.Item] {\n  id: 1\n}\n");
+  constexpr std::string_view with_unknown = "type_url: \"x/test.Item\"\nvalue: \"H\\001\"\n";
+  CHECK(to_text(make("Any", with_unknown)).value() == with_unknown);
+}
+
+}  // namespace
+}  // namespace anymsg::test
