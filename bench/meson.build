@@ -1,0 +1,28 @@
+upb_dep = dependency('upb', required: get_option('benchmarks'), include_type: 'system')
+if not upb_dep.found()
+  subdir_done()
+endif
+
+# run.py has protoc write the peers' code, and names the files in this option.
+generated_peers = []
+if get_option('bench_generated') != []
+  generated_peers = static_library(
+    'generated_peers', get_option('bench_generated'),
+    cpp_args: ['-w', '-I' + meson.project_build_root() / '..' / 'bench-generated'],
+    dependencies: protobuf_dep,
+  )
+endif
+
+executable(
+  'anymsg-bench',
+  'harness.cpp',
+  'main.cpp',
+  'operations.cpp',
+  'runtime_anymsg.cpp',
+  'runtime_libprotobuf.cpp',
+  'runtime_upb.cpp',
+  'scaling.cpp',
+  'schema_use.cpp',
+  link_whole: generated_peers,
+  dependencies: [anymsg_dep, protobuf_dep, upb_dep, json_dep, threads_dep],
+)

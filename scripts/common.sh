@@ -44,6 +44,7 @@ need_conda() {
 
 # protobuf 35.1, with upb and protoc, and Catch2 3.
 current_protobuf=$cache/protobuf-35.1
+with_current_protobuf=("-Dpkg_config_path=$current_protobuf/lib/pkgconfig,$current_protobuf/share/pkgconfig")
 need_current_protobuf() { need_conda protobuf-35.1 libprotobuf=7.35.1 'catch2>=3'; }
 
 # configure NAME OPTION...: sets up build/NAME, unless it has these very options already.

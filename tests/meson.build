@@ -87,3 +87,11 @@ test(
   args: [files('../scripts/regenerate-descriptors'), '--check'],
   suite: 'descriptors',
 )
+
+test(
+  'use as a subproject', bash,
+  args: [files('packaging.sh'), 'subproject'],
+  suite: 'packaging',
+  is_parallel: false,
+  timeout: 1800,
+)

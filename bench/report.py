@@ -1,0 +1,108 @@
+"""Tables and a chart, from results[test][input][contestant]."""
+
+import math
+import statistics
+
+PEERS = ("upb", "generated", "dynamic")
+LIBPROTOBUF = ("generated", "dynamic")
+
+# The row's title, the test, the peers of which the fastest counts, and the target.
+OPERATIONS = [
+    ("parse", "parse", PEERS, 1.5),
+    ("borrowing parse", "borrowing parse", PEERS, None),
+    ("parse, nothing reused", "fresh parse", PEERS, None),
+    ("serialize", "serialize", PEERS, 1.2),
+    ("copy", "copy", PEERS, 1.5),
+    ("merge", "merge", PEERS, 1.5),
+    ("equality", "equality", PEERS, 2),
+    ("hash", "hash", PEERS, 2),
+    ("JSON out", "JSON out", PEERS, 4),
+    ("diagnostic string", "diagnostic", PEERS, 4),
+    ("JSON in, to libprotobuf", "JSON in", LIBPROTOBUF, 2),
+]
+FURTHER_PEERS = [
+    ("JSON in, to upb", "JSON in", ("upb",), None),
+    ("JSON in, to an empty SAX pass", "JSON in", ("empty SAX",), None),
+    ("parse, to `DynamicMessage`", "parse", ("dynamic",), 4),
+    ("serialize, to `DynamicMessage`", "serialize", ("dynamic",), 4),
+]
+
+# The row's title, the test, and the ratio.
+OTHER_RATIOS = [
+    ("memory of a parsed message, to upb's", "memory", lambda r: r["anymsg"] / r["upb"]),
+    ("time to load the schema, to `BuildFile`'s", "load", lambda r: r["anymsg"] / r["BuildFile"]),
+    ("speed of `get<int32_t>`, to `Reflection`'s", "field read", lambda r: r["Reflection"] / r["anymsg"]),
+    ("throughput of two threads, to one's", "threads", lambda r: 2 * r["one"] / r["two"]),
+    ("time for ten times the input", "growth time", lambda r: r["tenfold"] / r["once"]),
+    ("memory for ten times the input", "growth memory", lambda r: r["tenfold"] / r["once"] if r["once"] else None),
+]
+
+
+def speedups(results, test, peers):
+    return [min(row[p] for p in peers if p in row) / row["anymsg"] for row in results[test].values()]
+
+
+def table(header, rows):
+    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines) + "\n"
+
+
+def number(value):
+    return "" if value is None else f"{value:.2f}" if value < 10 else f"{value:.0f}"
+
+
+def markdown(results):
+    names = list(results["size"])
+    rows = []
+    for title, test, peers, target in OPERATIONS + FURTHER_PEERS:
+        if test in results:
+            ratios = speedups(results, test, peers)
+            mean = f"**{number(statistics.geometric_mean(ratios))}**"
+            rows.append([title, mean, f"{target:g}" if target else "", *map(number, ratios)])
+    parts = [table(["Speed, to the fastest peer's", "mean", "target", *names], rows)] if rows else []
+
+    rows = [
+        [f"{test}: {contestant}"]
+        + [f"{results['size'][n]['bytes'] / row[contestant] / 1e6:.0f}" if contestant in row else "" for n, row in results[test].items()]
+        for test in ("parse", "serialize")
+        if test in results
+        for contestant in ("anymsg", *PEERS)
+    ]
+    parts += [table(["MB/s", *names], rows)] if rows else []
+
+    rows = [
+        [title] + [number(ratio(results[test][n]) if n in results[test] else None) for n in names]
+        for title, test, ratio in OTHER_RATIOS
+        if test in results
+    ]
+    parts += [table(["Ratio", *names], rows)] if rows else []
+    return "\n".join(parts)
+
+
+def chart(results):
+    """A bar for each mean, a dot for each input and a tick for each target, on a log scale."""
+    rows = [(t, speedups(results, test, p), target) for t, test, p, target in OPERATIONS if test in results]
+    bottom = 46 + 26 * len(rows)
+
+    def x(ratio):
+        return round(270 + 100 * math.log2(min(max(ratio, 0.5), 24)), 1)
+
+    def text(at, y, words, anchor="middle"):
+        return f'<text x="{at}" y="{y}" text-anchor="{anchor}">{words}</text>'
+
+    shapes = [text(390, 20, "Speed relative to the fastest peer: bar = mean, dot = one file, red = target")]
+    for ratio in (0.5, 1, 2, 4, 8, 16):
+        shapes.append(f'<path d="M{x(ratio)} 36V{bottom}" stroke="{"#333" if ratio == 1 else "#ddd"}"/>')
+        shapes.append(text(x(ratio), bottom + 16, f"{ratio:g}x"))
+    for index, (title, ratios, target) in enumerate(rows):
+        y, mean = 54 + 26 * index, statistics.geometric_mean(ratios)
+        shapes.append(text(162, y + 4, title, "end"))
+        shapes.append(f'<path d="M{x(1)} {y}H{x(mean)}" stroke="#9ec5e8" stroke-width="16"/>')
+        shapes += [f'<circle cx="{x(ratio)}" cy="{y}" r="2.5" fill="#1b4f7c"/>' for ratio in ratios]
+        if target:
+            shapes.append(f'<path d="M{x(target)} {y - 10}v20" stroke="#c0392b" stroke-width="2"/>')
+        shapes.append(text(772, y + 4, f"{mean:.1f}x", "end"))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{bottom + 26}" font-family="sans-serif" font-size="13">\n'
+        '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(shapes) + "\n</svg>\n"
+    )

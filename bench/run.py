@@ -1,0 +1,64 @@
+"""Builds and runs the benchmark, and prints its report as Markdown."""
+
+import argparse
+import pathlib
+import subprocess
+import sys
+
+import report
+import workloads
+from workloads import BUILD, CORPUS, Workload
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument(
+        "own",
+        nargs="*",
+        metavar="DESCRIPTOR_SET TYPE FILE",
+        help="your own input: a set with its imports, a full type name, and a binary or .tfrecord file",
+    )
+    parser.add_argument("--only", action="append", default=[], metavar="TEST", help="as the report names it; repeats")
+    parser.add_argument("--chart", type=pathlib.Path, metavar="SVG", help="also draw the main table")
+    arguments = parser.parse_args()
+    if len(arguments.own) not in (0, 3):
+        parser.error("give a descriptor set, a type and a file, or none of them")
+    return arguments
+
+
+def build(*targets):
+    subprocess.run(["ninja", "-C", BUILD, *targets], stdout=sys.stderr, check=True)
+
+
+def choose_workloads(own):
+    if own:
+        schema, type_name, file = own
+        return [Workload(pathlib.Path(file).name, pathlib.Path(schema), type_name, pathlib.Path(file))]
+    return workloads.from_corpus() if CORPUS.is_dir() else workloads.generated_graph()
+
+
+def measure(results, *command):
+    output = subprocess.check_output([BUILD / "bench" / "anymsg-bench", *command], text=True)
+    for line in output.splitlines():
+        test, name, contestant, value = line.split("\t")
+        results.setdefault(test, {}).setdefault(name, {})[contestant] = float(value)
+
+
+def main():
+    arguments = parse_arguments()
+    build("src/cli/anymsg")
+    chosen = choose_workloads(arguments.own)
+    sources = ",".join(workloads.generate_code(chosen))
+    subprocess.run(["meson", "configure", BUILD, f"-Dbench_generated={sources}"], check=True)
+    build()
+
+    results = {}
+    for workload in chosen:
+        print(f"measuring {workload.name}", file=sys.stderr)
+        measure(results, workload.name, workload.schema, workload.type, workload.file, *arguments.only)
+    print(report.markdown(results))
+    if arguments.chart:
+        arguments.chart.write_text(report.chart(results))
+
+
+main()

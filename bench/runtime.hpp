@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <anymsg/message_type.hpp>
+
+namespace anymsg::bench {
+
+struct Workload {
+  std::string name;
+  std::string descriptor_set;
+  std::string type_name;
+  std::vector<std::string> records;  ///< One, unless the file is a stream.
+};
+
+MessageType load_type(const Workload& workload);
+
+/// One library, on one workload. Each operation acts on one record and includes its teardown. All
+/// reuse their memory from one call to the next, except in `parse_fresh`.
+class Runtime {
+ public:
+  Runtime() = default;
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  virtual ~Runtime() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+
+  virtual void parse(std::string_view bytes) = 0;
+  /// Borrows from the input where the library can.
+  virtual void parse_borrowing(std::string_view bytes) = 0;
+  /// Returns the message, on memory of its own.
+  virtual std::shared_ptr<void> parse_fresh(std::string_view bytes) = 0;
+  virtual void parse_json(const std::string& json) = 0;
+
+  // These act on the messages that the constructor parsed.
+  virtual std::string_view serialize(std::size_t record) = 0;
+  virtual void copy(std::size_t record) = 0;
+  /// Twice into an empty message, so that the second time meets fields that are set.
+  virtual void merge(std::size_t record) = 0;
+  /// With a second message, parsed from the same bytes.
+  virtual bool equals(std::size_t record) = 0;
+  virtual std::size_t hash(std::size_t record) = 0;
+  virtual std::string_view to_json(std::size_t record) = 0;
+  virtual std::string_view to_diagnostic(std::size_t record) { return to_json(record); }
+
+  /// Runs `operation`, one of those that build a message, and returns that message's bytes.
+  template <class Operation>
+  std::string result_of(const Operation& operation) {
+    result_.clear();
+    keeps_result_ = true;
+    operation();
+    keeps_result_ = false;
+    return result_;
+  }
+
+ protected:
+  bool keeps_result_ = false;
+  std::string result_;
+};
+
+std::unique_ptr<Runtime> make_anymsg(const Workload& workload);
+std::unique_ptr<Runtime> make_dynamic(const Workload& workload);
+/// Null if no code was generated for the type.
+std::unique_ptr<Runtime> make_generated(const Workload& workload);
+std::unique_ptr<Runtime> make_upb(const Workload& workload);
+
+/// The first block of the peers' arenas, large enough that they never need another.
+std::span<char> arena_block(const Workload& workload);
+
+}  // namespace anymsg::bench

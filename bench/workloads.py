@@ -1,0 +1,102 @@
+"""The inputs of the benchmark, and the code that protoc generates for them."""
+
+import dataclasses
+import json
+import os
+import pathlib
+import random
+import subprocess
+
+ROOT = pathlib.Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build" / "bench"
+GENERATED = ROOT / "build" / "bench-generated"
+ANYMSG = BUILD / "src" / "cli" / "anymsg"
+CORPUS = pathlib.Path(os.environ.get("ANYMSG_CORPUS", ROOT.parent / "shared" / "corpus")) / "real"
+
+CORPUS_FILES = {
+    "google_message1": "benchmark.google_message1.proto2",
+    "google_message2": "benchmark.google_message2",
+    "descriptor set": "descriptor.well_known_with_source_info",
+    "InceptionV3": "metagraph.InceptionV3",
+    "lstm": "saved_model.lstm_from_sequential",
+    "resnet50": "onnx.light_resnet50",
+    "silero_vad": "onnx.silero_vad_16k_op15",
+    "chicago_taxi": "tfrecord.chicago_taxi",
+}
+
+
+@dataclasses.dataclass
+class Workload:
+    name: str
+    schema: pathlib.Path
+    type: str
+    file: pathlib.Path
+
+
+def from_corpus():
+    entries = {e["name"]: e for e in json.loads((CORPUS / "manifest.json").read_text())["messages"]}
+    return [
+        Workload(name, CORPUS / entries[key]["schema"], entries[key]["type"], CORPUS / entries[key]["path"])
+        for name, key in CORPUS_FILES.items()
+    ]
+
+
+def generated_graph():
+    """A seeded GraphDef, for where there is no corpus."""
+    GENERATED.mkdir(parents=True, exist_ok=True)
+    schema, file = GENERATED / "graph.binpb", GENERATED / "graph.pb"
+    subprocess.run(
+        ["protoc", "-I.", "--include_imports", f"-o{schema}", "tensorflow/core/framework/graph.proto"],
+        cwd=ROOT / "descriptors",
+        check=True,
+    )
+    rng = random.Random(1)
+
+    def node(index):
+        shape = {"dim": [{"size": rng.randrange(2000)} for _ in range(rng.randrange(5))]}
+        weights = [rng.randrange(1000) / 8 for _ in range(rng.randrange(20))]
+        tensor = {"dtype": "DT_FLOAT", "tensorShape": shape, "floatVal": weights}
+        return {
+            "name": f"layer_{index // 9}/block/node_{index}",
+            "op": rng.choice(["Const", "Conv2D", "Identity", "FusedBatchNorm"]),
+            "input": [f"node_{rng.randrange(index + 1)}" for _ in range(rng.randrange(4))],
+            "attr": dict(rng.sample([("T", {"type": "DT_FLOAT"}), ("value", {"tensor": tensor}), ("axis", {"i": index})], 2)),
+        }
+
+    graph = json.dumps({"node": [node(index) for index in range(5000)]})
+    convert = [ANYMSG, "convert", "-t", "GraphDef", "--from", "json", "-", "-o", file]
+    subprocess.run(convert, input=graph.encode(), check=True)
+    return [Workload("generated graph", schema, "tensorflow.GraphDef", file)]
+
+
+def files_needed(workload):
+    """The file that defines the type and its imports, less those that libprotobuf has built in."""
+    convert = [ANYMSG, "convert", "-t", "FileDescriptorSet", "--to", "json", workload.schema]
+    files = {f["name"]: f for f in json.loads(subprocess.check_output(convert))["file"]}
+
+    def defines_type(file):
+        prefix = file["package"] + "." if "package" in file else ""
+        return any((workload.type + ".").startswith(f"{prefix}{m['name']}.") for m in file.get("messageType", []))
+
+    needed = [name for name, file in files.items() if defines_type(file)]
+    for name in needed:
+        needed += [other for other in files[name].get("dependency", []) if other not in needed]
+    return [name for name in needed if not name.startswith("google/protobuf/")]
+
+
+def generate_code(workloads):
+    """Returns the sources. Unchanged ones keep their dates, and so are not compiled again."""
+    fresh = GENERATED / "fresh"
+    fresh.mkdir(parents=True, exist_ok=True)
+    sources = set()
+    for workload in workloads:
+        for name in files_needed(workload):
+            subprocess.run(["protoc", f"--descriptor_set_in={workload.schema}", f"--cpp_out={fresh}", name], check=True)
+            for suffix in (".pb.h", ".pb.cc"):
+                relative = name.removesuffix(".proto") + suffix
+                code, path = (fresh / relative).read_bytes(), GENERATED / relative
+                if not path.exists() or path.read_bytes() != code:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(code)
+            sources.add(str(path))
+    return sorted(sources)

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Builds and runs examples/subproject as an outside consumer.
+# usage: tests/packaging.sh subproject|installed
+source "$(dirname "$0")/../scripts/common.sh"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+expect_output() {
+  [[ $("$@") == '{ "workStarted": "3", "workFinished": "2", "currentWork": "eA==" }' ]] ||
+    die "wrong output from $*"
+}
+
+# A repository of the files as they are now, committed or not.
+mkdir anymsg
+tar -C "$root" --exclude=./build --exclude=./.git -cf - . | tar -C anymsg -xf -
+git -C anymsg init -q -b main
+git -C anymsg add .
+git -C anymsg -c user.name=test -c user.email=test@example.com commit -q -m snapshot
+cp -r anymsg/examples/subproject consumer
+
+# With every optional library hidden, and the strictest warnings as errors.
+subproject() {
+  sed -i "s|^url = .*|url = file://$work/anymsg|" consumer/subprojects/anymsg.wrap
+  meson setup build consumer --force-fallback-for=anymsg -Dbuildtype=plain -Dwarning_level=3 \
+    -Dwerror=true -Danymsg:werror=true -Dauto_features=disabled
+  ninja -C build
+  expect_output build/reader-state
+  [[ $(meson test -C build --list 2>&1) == *"No tests defined"* ]] || die "it built tests"
+}
+
+installed() {
+  meson setup dist anymsg -Dtests=disabled
+  meson dist -C dist --no-tests --formats gztar
+  tar -xf dist/meson-dist/anymsg-*.tar.gz
+  meson setup build anymsg-*/ --prefix "$work/prefix" --libdir lib -Dbuildtype=plain \
+    -Ddefault_library=both -Dtests=disabled
+  meson install -C build
+  export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig LD_LIBRARY_PATH=$work/prefix/lib
+  prefix/bin/anymsg --version
+
+  local leaked
+  leaked=$(nm -DC --defined-only prefix/lib/libanymsg.so | cut -d ' ' -f 3- | sed 's/(.*//' |
+    grep -vE '^((typeinfo|typeinfo name|vtable) for )?anymsg::([A-Z]|[a-z_]+(\[|$|<<|==))' || true)
+  [[ -z $leaked ]] || die "the library exports more than its API: $leaked"
+
+  # shellcheck disable=SC2046
+  c++ -std=c++20 consumer/main.cpp $(pkg-config --cflags --libs anymsg) -o shared
+  expect_output ./shared
+  cmake -S consumer -B cmake -G Ninja
+  ninja -C cmake
+  expect_output cmake/reader-state
+
+  rm prefix/lib/libanymsg.so*
+  # shellcheck disable=SC2046
+  c++ -std=c++20 consumer/main.cpp $(pkg-config --static --cflags --libs anymsg) -o static
+  expect_output ./static
+}
+
+"$1"
