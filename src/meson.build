@@ -1,4 +1,5 @@
 sources = files(
+  'base/avx2.cpp',
   'base/base64.cpp',
   'base/c_string.cpp',
   'base/error.cpp',

@@ -52,6 +52,7 @@ unit_topics = {
   'pool': 'pool_test.cpp',
   'properties': 'property_test.cpp',
   'text': 'text_test.cpp',
+  'vectors': 'vector_test.cpp',
 }
 unit_sources = ['support/catch_main.cpp']
 foreach topic, file : unit_topics
@@ -61,6 +62,7 @@ unit_tests = executable('unit-tests', unit_sources, dependencies: [test_support,
 foreach topic, file : unit_topics
   test(topic, unit_tests, args: ['[@0@]'.format(topic)], suite: 'unit', timeout: 600)
 endforeach
+test('vectors, portable', unit_tests, args: '[vectors]', env: {'ANYMSG_PORTABLE': '1'}, suite: 'unit', timeout: 600)
 
 executable('anymsg-conformance', 'conformance/testee.cpp', dependencies: anymsg_dep)
 

@@ -79,7 +79,7 @@ class ANYMSG_API Oneof {
 /// A parameter that takes a `Field` or a field's name. An extension goes by its full name.
 class FieldKey {
  public:
-  FieldKey(Field field) noexcept : slot_(field.slot_) {}
+  FieldKey(Field field) noexcept : slot_(field.slot_), is_name_(false) {}
   FieldKey(std::string_view name) noexcept : name_(name) {}
   FieldKey(const std::string& name) noexcept : name_(name) {}
   FieldKey(const char* name) noexcept : name_(name) {}
@@ -90,6 +90,7 @@ class FieldKey {
 
   const detail::FieldSlot* slot_ = nullptr;
   std::string_view name_;
+  bool is_name_ = true;
 };
 
 }  // namespace anymsg

@@ -70,8 +70,9 @@ class ANYMSG_API MessageView {
   [[nodiscard]] T get(FieldKey field) const {
     const detail::FieldSlot& slot = resolve(field);
     if constexpr (detail::Scalar<T>) {
-      if (slot.slot_kind == detail::kind_of<T>) [[likely]]
-        return slot.scalar<T>(node_);
+      if (slot.direct_kind == detail::kind_of<T>) [[likely]]
+        return slot.stored<T>(node_);
+      if (slot.slot_kind == detail::kind_of<T>) return slot.scalar<T>(node_);
     }
     return value_of(slot).template as<T>();
   }
@@ -97,7 +98,7 @@ class ANYMSG_API MessageView {
   static MessageView from(const Value& value);
 
   [[nodiscard]] const detail::FieldSlot& resolve(FieldKey key) const {
-    if (key.slot_ == nullptr) return find_slot(key.name_);
+    if (key.is_name_) return find_slot(key.name_);
     if (key.slot_->owner != type_) [[unlikely]]
       reject_foreign(*key.slot_);
     return *key.slot_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/avx2.hpp"
 #include "base/failure.hpp"
 #include "base/utf8.hpp"
 
@@ -57,6 +58,11 @@ bool decode_quad(const char* digits, char* out) noexcept {
 }  // namespace
 
 void encode_base64(std::string_view bytes, char* out) noexcept {
+  if (bytes.size() >= 28 && avx2::is_usable()) {
+    const std::size_t done = avx2::encode_base64(bytes, out);
+    bytes.remove_prefix(done);
+    out += base64_size(done);
+  }
   for (; bytes.size() >= 3; bytes.remove_prefix(3), out += 4) encode_triple(bytes.data(), out);
   if (bytes.empty()) return;
   const std::array<char, 3> last{bytes[0], bytes.size() == 2 ? bytes[1] : '\0', '\0'};

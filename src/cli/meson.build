@@ -18,10 +18,10 @@ bundled_schemas = configure_file(
   configuration: {'BLOBS': ', '.join(literals)},
 )
 
-# Parsing arguments needs no speed, and CLI11 compiles several times faster unoptimised.
+# Parsing arguments needs no speed, and CLI11 is slow to optimise.
 command_line = static_library(
   'command_line', 'main.cpp',
-  cpp_args: ['-DANYMSG_VERSION="@0@"'.format(meson.project_version()), '-O0'],
+  cpp_args: ['-DANYMSG_VERSION="@0@"'.format(meson.project_version()), '-O1'],
   dependencies: [anymsg_dep, cli11_dep],
 )
 

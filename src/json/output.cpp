@@ -10,28 +10,20 @@
 namespace anymsg::detail {
 namespace {
 
-/// A high bit in each byte that may need care, exact up to the first such byte: controls, `"`,
-/// `\`, `<`, `>`, DEL and all beyond ASCII.
-constexpr std::uint64_t special_bytes(std::uint64_t word) noexcept {
-  const auto zeros = [](std::uint64_t bytes) { return bytes - repeated(1); };
-  return (word | (word + repeated(1)) | (word - repeated(' ')) | zeros(word ^ repeated('"')) |
-          zeros(word ^ repeated('\\')) | zeros((word | repeated(2)) ^ repeated('>'))) &
-         high_bits;
-}
-
-/// Copies the start of `text` that needs no care, and returns its size. May write 8 bytes more.
+/// Copies the start of `text` that needs no care, and returns its size. May write 16 bytes more.
 std::size_t copy_plain(char* out, std::string_view text) noexcept {
-  for (std::size_t done = 0;; done += 8) {
-    std::uint64_t word = 0;  // The zeros after the end stop the scan.
-    if (text.size() - done >= 8) {
-      word = load<std::uint64_t>(text.data() + done);
+  for (std::size_t done = 0;; done += sizeof(ByteVector)) {
+    ByteVector bytes{};  // The zeros after the end stop the scan.
+    if (text.size() - done >= sizeof bytes) {
+      bytes = load<ByteVector>(text.data() + done);
     } else {
-      copy_bytes(reinterpret_cast<char*>(&word), text.data() + done, text.size() - done);
+      copy_bytes(reinterpret_cast<char*>(&bytes), text.data() + done, text.size() - done);
     }
-    store(out + done, word);
-    if (const std::uint64_t special = special_bytes(word)) {
-      return done + static_cast<std::size_t>(std::countr_zero(special)) / 8;
-    }
+    store(out + done, bytes);
+    const auto marks = std::bit_cast<Cell>(needs_care(bytes));
+    if (marks.low != 0) return done + static_cast<std::size_t>(std::countr_zero(marks.low)) / 8;
+    if (marks.high != 0)
+      return done + 8 + static_cast<std::size_t>(std::countr_zero(marks.high)) / 8;
   }
 }
 
@@ -112,12 +104,34 @@ bool JsonOutput::take_special(std::string_view& text) {
   return true;
 }
 
+/// Copies first and checks once. Writes nothing if a byte needs care.
+ANYMSG_INLINE bool JsonOutput::put_long_string(std::string_view text) {
+  char* const at = room(text.size() + 2);
+  ByteVector marks{};
+  const auto move = [&](std::size_t offset) {
+    const auto bytes = load<ByteVector>(text.data() + offset);
+    store(at + 1 + offset, bytes);
+    marks |= needs_care(bytes);
+  };
+  for (std::size_t offset = 0; offset + 16 < text.size(); offset += 16) move(offset);
+  move(text.size() - 16);
+  if (any_set(marks)) return false;
+  at[0] = at[text.size() + 1] = '"';
+  cursor_ = at + text.size() + 2;
+  return true;
+}
+
 bool JsonOutput::string(std::string_view text) {
+  return (text.size() >= 16 && text.size() <= 256 && put_long_string(text)) ||
+         put_escaped_string(text);
+}
+
+bool JsonOutput::put_escaped_string(std::string_view text) {
   constexpr std::size_t batch = 1024;
   bool is_valid = true;
   put('"');
   while (!text.empty()) {
-    const std::size_t plain = copy_plain(room(batch + 8), text.substr(0, batch));
+    const std::size_t plain = copy_plain(room(batch + sizeof(ByteVector)), text.substr(0, batch));
     cursor_ += plain;
     text.remove_prefix(plain);
     if (plain < batch && !text.empty()) is_valid &= take_special(text);

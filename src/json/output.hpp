@@ -8,7 +8,7 @@
 
 #include "base/bytes.hpp"
 #include "base/number_text.hpp"
-#include "schema/tables.hpp"
+#include "message/cell.hpp"
 
 namespace anymsg::detail {
 
@@ -22,6 +22,19 @@ enum class Escaping : std::uint8_t {
   Controls,  ///< What JSON requires, and what a terminal might obey.
   CSharp,    ///< Also `<`, `>`, invisible characters and those above U+FFFF.
 };
+
+/// Compiles to the vector instructions that every processor of the target has, or to plain code.
+using ByteVector [[gnu::vector_size(16)]] = std::int8_t;
+
+/// Marks controls, `"`, `\`, `<`, `>`, DEL and all beyond ASCII.
+ANYMSG_INLINE ByteVector needs_care(ByteVector bytes) noexcept {
+  return (bytes < ' ') | (bytes == 0x7f) | (bytes == '"') | (bytes == '\\') | ((bytes | 2) == '>');
+}
+
+ANYMSG_INLINE bool any_set(ByteVector marks) noexcept {
+  const auto words = std::bit_cast<Cell>(marks);
+  return (words.low | words.high) != 0;
+}
 
 /// The tokens of JSON. They collect in a small buffer that stays in the cache.
 class JsonOutput {
@@ -80,6 +93,10 @@ class JsonOutput {
 
   /// Returns false if `text` is not UTF-8; the bytes that are not become U+FFFD.
   bool string(std::string_view text);
+  ANYMSG_INLINE bool string(const Cell& text) {
+    if (text.is_external() || !put_short_string(text)) return string(text.text());
+    return true;
+  }
   void base64(std::string_view bytes);
 
   /// `text` needs no escapes.
@@ -87,6 +104,16 @@ class JsonOutput {
     char* const at = room(text.size());
     copy_bytes(at, text.data(), text.size());
     cursor_ = at + text.size();
+  }
+
+  /// `text` is an identifier, which needs no escapes but may have any length.
+  ANYMSG_INLINE void name(std::string_view text) {
+    if (text.size() > capacity - 2) [[unlikely]]
+      return void(string(text));
+    char* const at = room(text.size() + 2);
+    copy_bytes(at + 1, text.data(), text.size());
+    at[0] = at[text.size() + 1] = '"';
+    cursor_ = at + text.size() + 2;
   }
 
   ANYMSG_INLINE void boolean(bool value) { value ? literal("true") : literal("false"); }
@@ -144,6 +171,22 @@ class JsonOutput {
     }
     return std::to_chars(at, at + 20, value).ptr;
   }
+
+  /// A whole cell at once. Writes nothing if a byte needs care.
+  ANYMSG_INLINE bool put_short_string(const Cell& text) {
+    constexpr ByteVector positions{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const auto bytes = load<ByteVector>(&text);
+    const std::size_t size = text.inline_size();
+    if (any_set(needs_care(bytes) & (positions < static_cast<std::int8_t>(size)))) return false;
+    char* const at = room(2 + sizeof bytes);
+    at[0] = '"';
+    store(at + 1, bytes);
+    at[1 + size] = '"';
+    cursor_ = at + size + 2;
+    return true;
+  }
+  bool put_long_string(std::string_view text);
+  bool put_escaped_string(std::string_view text);
 
   template <class Real>
   void any_real(Real value);

@@ -14,7 +14,7 @@ void JsonReader::read_well_known(const JsonToken& token, Node& node, const Messa
     case WellKnown::Value: return read_struct_value(token, node, type);
     default:  // A wrapper, Struct or ListValue is its one field.
       const FieldDef& field = type.fields[0];
-      within([&] { return field.name; }, [&] { read_field(token, node, field); });
+      within([&] { return field.name(); }, [&] { read_field(token, node, field); });
   }
 }
 
@@ -45,7 +45,7 @@ void JsonReader::read_struct_value(const JsonToken& token, Node& node, const Mes
   // In the order of `JsonToken::Type`.
   constexpr std::array members{Null, Bool, Bool, Number, Number, Number, String, List, Struct};
   const FieldDef& member = type.fields[members[static_cast<std::size_t>(token.type)]];
-  within([&] { return member.name; }, [&] { read_field(token, node, member); });
+  within([&] { return member.name(); }, [&] { read_field(token, node, member); });
 }
 
 const JsonToken* JsonReader::find_key(const JsonToken& object, std::string_view name) const {

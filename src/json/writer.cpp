@@ -42,6 +42,11 @@ Spacing JsonWriter::one_line() const noexcept {
   return out_.spacing == Spacing::Indented ? Spacing::Spaced : out_.spacing;
 }
 
+ANYMSG_INLINE void JsonWriter::check_text(bool is_utf8) const {
+  if (is_utf8 || style_.dialect != Dialect::Canonical) return;
+  fail(ErrorCode::InvalidUtf8, "the string is not UTF-8, which JSON requires");
+}
+
 ANYMSG_INLINE void JsonWriter::write_value(const char* slot, const FieldDef& element) {
   switch (element.kind) {
     case Kind::Bool: return out_.boolean(*slot != 0);
@@ -51,7 +56,9 @@ ANYMSG_INLINE void JsonWriter::write_value(const char* slot, const FieldDef& ele
     case Kind::UInt64: return out_.quoted_integer(load<std::uint64_t>(slot));
     case Kind::Float: return out_.real(load<float>(slot));
     case Kind::Double: return out_.real(load<double>(slot));
-    case Kind::String: return write_text(text_at(slot));
+    case Kind::String:
+      if (style_.dialect == Dialect::Debug) return write_text(text_at(slot));
+      return check_text(out_.string(cell_at(slot)));
     case Kind::Bytes: return write_bytes(text_at(slot));
     case Kind::Message: return write_message(node_at(slot), *element.message);
     case Kind::Enum:
@@ -61,8 +68,6 @@ ANYMSG_INLINE void JsonWriter::write_value(const char* slot, const FieldDef& ele
 }
 
 ANYMSG_INLINE void JsonWriter::write_member(const Node& node, const FieldDef& field) {
-  if (field.shape == Shape::UnknownFields) [[unlikely]]
-    return;
   if (style_.dialect == Dialect::Diagnostic && csharp_omits(node, field)) return;
   out_.key(field);
   within([&] { return field.path_step(); },
@@ -78,7 +83,7 @@ void JsonWriter::write_members(const Node& node, const MessageDef& type) {
   if (has_member_options_) {
     write_members_with_options(node, type);
   } else {
-    for_each_present(node, type, [&](const FieldDef& field) { write_member(node, field); });
+    for_each_by_number(node, type, [&](const FieldDef& field) { write_member(node, field); });
   }
   if (style_.dialect == Dialect::Debug && node.has(type.unknown_slot())) {
     out_.key("@unknown");
@@ -99,7 +104,7 @@ bool JsonWriter::shows(const Node& node, const FieldDef& field) const {
 }
 
 void JsonWriter::write_key(const FieldDef& field) {
-  out_.key(style_.original_names && !field.is_extension ? field.name : field.json_name);
+  out_.key(style_.original_names && !field.is_extension ? field.name() : field.json_name);
 }
 
 void JsonWriter::write_members_with_options(const Node& node, const MessageDef& type) {
@@ -157,8 +162,8 @@ void JsonWriter::write_map_key(const Cell& key, Kind storage) {
     out_.quoted_integer(key.low);
   } else if (style_.dialect == Dialect::Debug && !is_utf8(key.text())) {
     out_.string(printable(key.text()) + " (@warning: invalid UTF-8)");
-  } else if (!out_.string(key.text()) && style_.dialect == Dialect::Canonical) {
-    fail(ErrorCode::InvalidUtf8, "the key is not UTF-8, which JSON requires");
+  } else {
+    check_text(out_.string(key));
   }
   out_.colon();
 }
@@ -170,16 +175,11 @@ void JsonWriter::write_enum(std::int64_t number, const FieldDef& element) {
   }
   const EnumValue* const named = style_.enums_as_numbers ? nullptr : enumeration.find(number);
   if (named == nullptr) return out_.integer(number);
-  out_.string(named->name);
+  out_.name(named->name);
 }
 
 void JsonWriter::write_text(std::string_view text) {
-  if (style_.dialect != Dialect::Debug) {
-    if (!out_.string(text) && style_.dialect == Dialect::Canonical) {
-      fail(ErrorCode::InvalidUtf8, "the string is not UTF-8, which JSON requires");
-    }
-    return;
-  }
+  if (style_.dialect != Dialect::Debug) return check_text(out_.string(text));
   const bool is_valid = is_utf8(text);
   if (is_valid && text.size() <= style_.max_bytes) {
     out_.string(text);

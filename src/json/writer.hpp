@@ -55,6 +55,7 @@ class JsonWriter {
   void write_value(const char* slot, const FieldDef& element);
   void write_enum(std::int64_t number, const FieldDef& element);
   void write_text(std::string_view text);
+  void check_text(bool is_utf8) const;
   void write_bytes(std::string_view bytes);
   void write_cut(std::size_t shown, std::size_t total, std::string_view unit);
   void write_cut_element(std::size_t total);

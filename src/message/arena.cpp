@@ -9,8 +9,8 @@ namespace anymsg::detail {
 namespace {
 
 constexpr std::size_t first_room = 256;
-constexpr std::size_t smallest_block = 768;
-constexpr std::size_t doubling_ends_at = std::size_t{4} << 10;
+constexpr std::size_t smallest_block = 256;
+constexpr std::size_t quick_growth_ends_at = 1024;
 constexpr std::size_t most_kept_on_reset = std::size_t{64} << 20;
 
 }  // namespace
@@ -97,9 +97,10 @@ void Arena::refill(std::size_t size) {
     Header* const region = std::exchange(spare_regions_, spare_regions_->next);
     return use_region(region->data(), region->size);
   }
-  // Past the first few, blocks add an eighth each, which bounds what lies unused.
-  add_block(std::max(
-      {size, expected_, std::clamp(reserved_, smallest_block, doubling_ends_at), reserved_ / 8}));
+  // Past the first few, blocks add a sixteenth each, which bounds what lies unused.
+  add_block(
+      std::max({size, expected_, std::clamp(reserved_ / 2, smallest_block, quick_growth_ends_at),
+                reserved_ / 16}));
 }
 
 void Arena::add_block(std::size_t size) {

@@ -155,15 +155,13 @@ void copy_into(Node& target, const Node& source, const MessageDef& type, Arena& 
 }
 
 void merge_into(Node& target, const Node& source, const MessageDef& type, Arena& arena) {
-  for_each_present(source, type, [&](const FieldDef& field) {
-    if (field.shape == Shape::Scalar) {
-      overwrite_scalar(target, source, field);
-      target.mark(field);
-    } else if (target.has(field)) {
-      merge_field(target, source, field, arena);
-    } else {
-      adopt_field(target, source, field, arena);
-    }
+  for_each_present<&FieldMasks::plain>(source, type, [&](const FieldDef& field) {
+    overwrite_scalar(target, source, field);
+    target.mark(field);
+  });
+  for_each_present<&FieldMasks::deep>(source, type, [&](const FieldDef& field) {
+    target.has(field) ? merge_field(target, source, field, arena)
+                      : adopt_field(target, source, field, arena);
   });
 }
 

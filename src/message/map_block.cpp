@@ -19,7 +19,7 @@ std::size_t hash_key(const Cell& key) noexcept {
 
 std::span<std::uint32_t> MapBlock::index() const noexcept {
   auto* const entries = reinterpret_cast<Entry*>(const_cast<MapBlock*>(this) + 1);
-  return {reinterpret_cast<std::uint32_t*>(entries + capacity), std::size_t{capacity} * 2};
+  return {reinterpret_cast<std::uint32_t*>(entries + capacity), bucket_count(capacity)};
 }
 
 const MapBlock::Entry* MapBlock::find_in_index(const Cell& key) const noexcept {
@@ -49,9 +49,9 @@ MapBlock* MapBlock::shallow_copy(Arena& arena) const {
   return copy;
 }
 
-MapBlock* MapBlock::rebuild(Arena& arena) {
+MapBlock* MapBlock::rebuild(Arena& arena, std::size_t extra) {
   if (size > size_ceiling / 2) throw std::bad_array_new_length();
-  const std::uint32_t new_capacity = std::bit_ceil(std::max(size * 2, 4U));
+  const std::uint32_t new_capacity = size + std::max(size, static_cast<std::uint32_t>(extra));
   auto* const rebuilt =
       new (arena.allocate(footprint(new_capacity))) MapBlock{0, 0, new_capacity, 0};
   if (new_capacity > most_scanned) std::ranges::fill(rebuilt->index(), 0);

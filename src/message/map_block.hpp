@@ -18,14 +18,18 @@ struct alignas(8) MapBlock {
   };
   static constexpr std::size_t most_scanned = 8;
 
-  std::uint32_t size;      ///< Live entries.
-  std::uint32_t used;      ///< Live entries and tombstones.
-  std::uint32_t capacity;  ///< A power of two if there is an index.
-  std::uint32_t first;     ///< No live entry lies before this one.
+  std::uint32_t size;  ///< Live entries.
+  std::uint32_t used;  ///< Live entries and tombstones.
+  std::uint32_t capacity;
+  std::uint32_t first;  ///< No live entry lies before this one.
 
+  /// The index is at most two thirds full.
+  static constexpr std::size_t bucket_count(std::size_t capacity) noexcept {
+    return capacity > most_scanned ? std::bit_ceil(capacity + capacity / 2) : 0;
+  }
   static constexpr std::size_t footprint(std::size_t capacity) noexcept {
-    const std::size_t index_size = capacity > most_scanned ? 2 * sizeof(std::uint32_t) : 0;
-    return sizeof(MapBlock) + capacity * (sizeof(Entry) + index_size);
+    return sizeof(MapBlock) + capacity * sizeof(Entry) +
+           bucket_count(capacity) * sizeof(std::uint32_t);
   }
 
   /// `capacity` is at most `most_scanned`.
@@ -37,8 +41,8 @@ struct alignas(8) MapBlock {
   /// A block with the same cells, which the caller must then make its own.
   [[nodiscard]] MapBlock* shallow_copy(Arena& arena) const;
 
-  /// Moves the live entries to a block with room for as many again.
-  [[nodiscard, gnu::returns_nonnull]] MapBlock* rebuild(Arena& arena);
+  /// Moves the live entries to a block with room for as many again, or for `extra` if more.
+  [[nodiscard, gnu::returns_nonnull]] MapBlock* rebuild(Arena& arena, std::size_t extra = 0);
 
   void release(Arena& arena) noexcept {
     arena.release(reinterpret_cast<char*>(this), footprint(capacity));

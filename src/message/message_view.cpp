@@ -11,9 +11,9 @@ using namespace detail;
 std::size_t next_present(const Node& node, const MessageDef& type, std::size_t index) noexcept {
   const std::size_t count = type.declared().size();
   for (; index < count; index = align_up(index + 1, presence_word_bits)) {
-    const PresenceWord bits =
-        node.presence(index / presence_word_bits) >> index % presence_word_bits;
-    if (bits != 0) return std::min(index + static_cast<std::size_t>(std::countr_zero(bits)), count);
+    const PresenceWord bits = node.presence(index / presence_word_bits)
+                              << index % presence_word_bits;
+    if (bits != 0) return std::min(index + static_cast<std::size_t>(std::countl_zero(bits)), count);
   }
   return count;
 }

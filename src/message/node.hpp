@@ -93,24 +93,41 @@ struct alignas(8) Node {
 inline const char* slot_of(const Cell& cell) noexcept {
   return reinterpret_cast<const char*>(&cell);
 }
-inline std::string_view text_at(const char* slot) noexcept {
-  return reinterpret_cast<const Cell*>(slot)->text();
+inline const Cell& cell_at(const char* slot) noexcept {
+  return *reinterpret_cast<const Cell*>(slot);
 }
+inline std::string_view text_at(const char* slot) noexcept { return cell_at(slot).text(); }
 inline const Node& node_at(const char* slot) noexcept { return *load<const Node*>(slot); }
 
-/// Calls `visit(field)`, by number, for the fields that are set and in one of the masks: all of
-/// them if `Mask` is null.
-template <PresenceWord FieldMasks::* Mask = nullptr, class Visit>
+/// The field of the lowest bit that is set. `fields` are those of the word.
+ANYMSG_INLINE const FieldDef& last_field(const FieldDef* fields, PresenceWord bits) noexcept {
+  return fields[presence_word_bits - 1 - static_cast<unsigned>(std::countr_zero(bits))];
+}
+
+/// Calls `visit(field)`, in no stated order, for the fields that are set and in one of the masks.
+template <PresenceWord FieldMasks::* Mask, class Visit>
 ANYMSG_INLINE void for_each_present(const Node& node, const MessageDef& type, const Visit& visit) {
   const FieldDef* fields = type.fields.data();
-  std::size_t word = 0;
-  do {
-    PresenceWord bits = node.presence(word);
-    if constexpr (Mask != nullptr) bits &= type.masks[word].*Mask;
-    for (; bits != 0; bits &= bits - 1) visit(fields[std::countr_zero(bits)]);
+  for (std::size_t word = 0;; fields += presence_word_bits) {
+    for (PresenceWord bits = node.presence(word) & type.masks[word].*Mask; bits != 0;
+         bits &= bits - 1) {
+      visit(last_field(fields, bits));
+    }
     if (++word == type.word_count) return;
-    fields += presence_word_bits;
-  } while (true);
+  }
+}
+
+/// Calls `visit(field)` for each declared field that is set, by number.
+template <class Visit>
+ANYMSG_INLINE void for_each_by_number(const Node& node, const MessageDef& type,
+                                      const Visit& visit) {
+  for (std::size_t word = 0; word < type.word_count; ++word) {
+    for (PresenceWord bits = node.presence(word) & type.masks[word].declared; bits != 0;) {
+      const auto position = static_cast<unsigned>(std::countl_zero(bits));
+      bits ^= first_presence_bit >> position;
+      visit(type.fields[word * presence_word_bits + position]);
+    }
+  }
 }
 
 /// Calls `visit(child, child_type)` for each message directly inside `node`.

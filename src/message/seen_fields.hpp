@@ -25,7 +25,7 @@ class SeenFields {
     if (contains(field)) fail(ErrorCode::InvalidValue, "the field is given twice");
     const FieldDef* const rival = field.oneof != nullptr ? node.which(*field.oneof) : nullptr;
     if (rival != nullptr && contains(*rival)) {
-      fail(ErrorCode::InvalidValue, "oneof ", field.oneof->name, " already has ", rival->name);
+      fail(ErrorCode::InvalidValue, "oneof ", field.oneof->name, " already has ", rival->name());
     }
     word_of(field) |= field.presence_mask;
   }

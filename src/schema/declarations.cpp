@@ -199,7 +199,7 @@ class Declarer {
     def.number = static_cast<std::uint32_t>(field.number());
     def.is_extension = field.is_extension();
     def.full_name = pool_.keep(field.full_name());
-    def.name = last_part(def.full_name);
+
     def.json_name = def.is_extension
                         ? pool_.keep(concat("[", def.full_name, "]"))
                         : pool_.keep(traits.json_name ? std::string_view(*traits.json_name)

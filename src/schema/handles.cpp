@@ -25,7 +25,7 @@ std::string_view to_string(Kind kind) noexcept {
   return index < names.size() ? names[index] : "invalid";
 }
 
-std::string_view Field::name() const noexcept { return def(slot_).name; }
+std::string_view Field::name() const noexcept { return def(slot_).name(); }
 std::string_view Field::full_name() const noexcept { return def(slot_).full_name; }
 std::string_view Field::json_name() const noexcept { return def(slot_).json_name; }
 std::uint32_t Field::number() const noexcept { return def(slot_).number; }

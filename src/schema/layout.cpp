@@ -26,14 +26,16 @@ void classify(MessageDef& type, FieldDef& field, std::uint32_t index) {
   field.index = index;
   field.presence_offset =
       static_cast<std::uint32_t>(index / presence_word_bits * sizeof(PresenceWord));
-  field.presence_mask = PresenceWord{1} << (index % presence_word_bits);
+  field.presence_mask = first_presence_bit >> (index % presence_word_bits);
   field.width = width_of(field.storage);
   field.shape = &field == &type.unknown_slot() ? Shape::UnknownFields : shape_of(field);
   field.slot_kind = field.is_repeated ? Kind::List : field.storage;
   if (field.shape == Shape::Map) field.slot_kind = Kind::Map;
+  if (field.shape == Shape::Scalar && field.default_bits == 0) field.direct_kind = field.storage;
 
   FieldMasks& masks = type.masks[index / presence_word_bits];
-  if (field.shape != Shape::Scalar) masks.deep |= field.presence_mask;
+  (field.shape == Shape::Scalar ? masks.plain : masks.deep) |= field.presence_mask;
+  if (field.shape != Shape::UnknownFields) masks.declared |= field.presence_mask;
   if (field.storage == Kind::Message) masks.children |= field.presence_mask;
   if (field.is_required) masks.required |= field.presence_mask;
   type.has_required |= field.is_required;
@@ -81,11 +83,25 @@ Form form_of(const FieldDef& field) {
   return field.has_presence ? Form::Explicit : Form::Implicit;
 }
 
+WriteClass write_class_of(Encoding encoding) {
+  switch (encoding) {
+    case Encoding::Bool:
+    case Encoding::Int32:
+    case Encoding::Int64:
+    case Encoding::ClosedEnum: return WriteClass::SignedVarint;
+    case Encoding::Bytes:
+    case Encoding::Utf8: return WriteClass::String;
+    case Encoding::Message: return WriteClass::Message;
+    default: return WriteClass::Other;
+  }
+}
+
 void compile_write(FieldDef& field) {
   Form form = field.is_repeated ? Form::Repeated : Form::Explicit;
   if (field.is_packed) form = Form::Packed;
   const bool is_item = field.owner->is_message_set && field.shape == Shape::Message;
   field.write_op = wire_op(is_item ? Encoding::MessageSetItem : field.encoding, form);
+  if (!field.is_repeated && !is_item) field.write_class = write_class_of(field.encoding);
 
   const WireType wire_type =
       field.is_packed ? WireType::LengthDelimited : wire_type_of(field.encoding);
@@ -141,7 +157,7 @@ void index_fields(MessageDef& type) {
   type.by_json_name.reserve(count);
   type.field_handles.reserve(count);
   for (const FieldDef& field : type.declared()) {
-    type.by_name.add(field.is_extension ? field.full_name : field.name, &field);
+    type.by_name.add(field.is_extension ? field.full_name : field.name(), &field);
     type.by_json_name.add(field.json_name, &field);
     type.field_handles.emplace_back(&field);
     if (field.oneof != nullptr) field.oneof->fields.emplace_back(&field);

@@ -19,7 +19,7 @@ std::string EnumDef::no_such_name(std::string_view name) const {
 }
 
 std::string FieldDef::path_step() const {
-  return is_extension ? concat("(", full_name, ")") : std::string(name);
+  return is_extension ? concat("(", full_name, ")") : std::string(name());
 }
 
 const FieldDef* MessageDef::find(std::uint32_t number) const noexcept {

@@ -21,6 +21,7 @@
 #include <anymsg/error.hpp>
 #include <anymsg/field.hpp>
 
+#include "base/strings.hpp"
 #include "schema/name_index.hpp"
 #include "schema/wire_op.hpp"
 
@@ -54,6 +55,9 @@ enum class WellKnown : std::uint8_t {
 
 using PresenceWord = std::uint32_t;
 inline constexpr std::size_t presence_word_bits = 32;
+/// Fields go from the top bit down. The encoder visits them last to first, and taking bits from the
+/// bottom is the quick direction.
+inline constexpr PresenceWord first_presence_bit = PresenceWord{1} << (presence_word_bits - 1);
 
 /// Holds 1 more than the index of the member that is set, or 0.
 using OneofCase = std::uint32_t;
@@ -98,32 +102,34 @@ struct JsonKey {
 struct alignas(64) FieldDef : FieldSlot {
   Shape shape = Shape::Scalar;
   WireOp write_op = 0;
-  std::uint8_t tag_size = 0;
+
   const MessageDef* message = nullptr;  ///< For a map, its entry type.
   std::uint64_t tag_bytes = 0;          ///< The encoded tag, in the top `tag_size` bytes.
   std::uint32_t case_offset = 0;
   std::uint32_t index = 0;
-  std::uint32_t number = 0;
+  std::uint8_t tag_size = 0;
   std::uint8_t width = 0;  ///< Of one stored value.
+  WriteClass write_class = WriteClass::Other;
   Kind kind = Kind::Bytes;
   Kind storage = Kind::Bytes;  ///< `kind`, but an integer for an enum and `String` for bytes.
   Encoding encoding = Encoding::Unknown;
+  bool is_repeated = false;
+  bool has_presence = false;
 
   JsonKey json_key;
-  const EnumDef* enumeration = nullptr;
-  OneofDef* oneof = nullptr;
-  bool has_presence = false;
-  bool is_repeated = false;
+  std::uint32_t number = 0;
   bool is_packed = false;
   bool is_required = false;
   bool is_extension = false;
+  const EnumDef* enumeration = nullptr;
+  OneofDef* oneof = nullptr;
 
-  std::string_view name;
   std::string_view full_name;
   std::string_view json_name;
   std::string_view type_name;
   std::string_view default_text;
 
+  [[nodiscard]] std::string_view name() const noexcept { return last_part(full_name); }
   [[nodiscard]] bool is_map() const noexcept { return slot_kind == Kind::Map; }
   [[nodiscard]] bool is_list() const noexcept { return slot_kind == Kind::List; }
   [[nodiscard]] const FieldDef& map_key() const noexcept;
@@ -133,8 +139,13 @@ struct alignas(64) FieldDef : FieldSlot {
   [[nodiscard]] std::string path_step() const;
 };
 
+// A size that is a power of two would put all the hot lines in a few sets of the cache.
+static_assert(sizeof(FieldDef) == 192);
+
 /// The fields of one presence word that an operation has to visit.
 struct FieldMasks {
+  PresenceWord declared = 0;  ///< All but the unknown fields.
+  PresenceWord plain = 0;
   PresenceWord deep = 0;      ///< Outside the plain bytes.
   PresenceWord children = 0;  ///< Holding messages.
   PresenceWord required = 0;

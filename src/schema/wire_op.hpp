@@ -42,6 +42,9 @@ constexpr WireOp wire_op(Encoding encoding, Form form) noexcept {
   return static_cast<WireOp>(static_cast<int>(encoding) * 5 + static_cast<int>(form));
 }
 
+/// The singular fields that the encoder writes without looking at their opcode.
+enum class WriteClass : std::uint8_t { SignedVarint, String, Message, Other };
+
 constexpr bool is_packable(Encoding encoding) noexcept {
   return encoding >= Encoding::Bool && encoding <= Encoding::Fixed64;
 }

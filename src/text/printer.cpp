@@ -22,7 +22,7 @@ std::string label_of(const FieldDef& field) {
   if (field.is_extension) {
     return concat("[", is_message_set_member(field) ? field.type_name : field.full_name, "]");
   }
-  return std::string(is_group_like(field) ? last_part(field.type_name) : field.name);
+  return std::string(is_group_like(field) ? last_part(field.type_name) : field.name());
 }
 
 /// What every parser of the format takes in brackets.
@@ -36,10 +36,8 @@ class TextPrinter {
 
   void print_fields(const Node& node, const MessageDef& type) {
     if (type.well_known == WellKnown::Any && print_expanded_any(node, type)) return;
-    for_each_present(node, type, [&](const FieldDef& field) {
-      if (field.shape != Shape::UnknownFields) return print_field(node, field);
-      if (options_.print_unknown) print_unknown(node.unknown_bytes(type));
-    });
+    for_each_by_number(node, type, [&](const FieldDef& field) { print_field(node, field); });
+    if (options_.print_unknown) print_unknown(node.unknown_bytes(type));
   }
 
  private:

@@ -5,7 +5,7 @@
 #include "base/failure.hpp"
 #include "message/edit.hpp"
 #include "message/required.hpp"
-#include "wire/scalar_codec.hpp"
+#include "wire/varint_run.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -30,14 +30,18 @@ ANYMSG_INLINE std::uint64_t copy_and_combine(char* to, std::string_view text) no
   return combined;
 }
 
-ANYMSG_INLINE std::size_t count_varints(std::string_view run) noexcept {
-  std::size_t continued = 0;
-  std::size_t offset = 0;
-  for (; offset + 8 <= run.size(); offset += 8) {
-    continued += (((load<std::uint64_t>(&run[offset]) & high_bits) >> 7) * repeated(1)) >> 56;
+/// How many entries of the map stand in a row at the start of `rest`, so that it grows only once.
+[[gnu::noinline]] std::size_t count_entries(std::string_view rest, const FieldDef& map) noexcept {
+  const char* const end = rest.data() + rest.size();
+  std::size_t count = 0;
+  for (const char* cursor = rest.data(); cursor != end; ++count) {
+    const Varint tag = read_varint(cursor, end);
+    if (tag.value != make_tag(map.number, WireType::LengthDelimited)) break;
+    const Varint size = read_varint(tag.next, end);
+    if (size.next == nullptr || size.value > static_cast<std::size_t>(end - size.next)) break;
+    cursor = size.next + size.value;
   }
-  for (; offset < run.size(); ++offset) continued += static_cast<std::uint8_t>(run[offset]) >> 7U;
-  return run.size() - continued;
+  return count;
 }
 
 /// Stores a value that needs no release of an earlier one.
@@ -80,6 +84,29 @@ ANYMSG_INLINE const char* Decoder::read_scalar(Range in, Node& node, const Field
 }
 
 template <Encoding E>
+[[gnu::noinline]] void Decoder::read_varint_run(std::string_view run, Node& node,
+                                                const FieldDef& field) {
+  const char* cursor = run.data();
+  const char* const end = cursor + run.size();
+  const std::size_t count = count_varints(run);
+  // The first value is read early, so that a failure never leaves an empty list marked as set.
+  const std::uint64_t first = input_.varint(cursor, end);
+  ListBlock& list = reserve(node, field, count, sizeof(Stored<E>), arena_);
+  Stored<E>* const elements = list.elements<Stored<E>>().data();
+  Stored<E>* out = elements + list.size;
+  *out++ = from_varint<E>(first);
+  if (count == run.size()) {
+    for (const char byte : run.substr(1)) *out++ = from_varint<E>(static_cast<std::uint8_t>(byte));
+    cursor = end;
+  }
+  cursor = decode_blocks<E>(cursor, end, out);
+  for (list.size = static_cast<std::uint32_t>(out - elements); cursor != end; ++list.size) {
+    const std::uint64_t varint = input_.varint(cursor, end);
+    *out++ = from_varint<E>(varint);
+  }
+}
+
+template <Encoding E>
 [[gnu::noinline]] const char* Decoder::read_packed(Range in, Node& node, const FieldDef& field) {
   if constexpr (E == Encoding::ClosedEnum) return read_packed_closed_enum(in, node, field);
   constexpr std::size_t width = sizeof(Stored<E>);
@@ -93,27 +120,21 @@ template <Encoding E>
               "-byte values has ", counted(run.size(), "byte"));
     }
     append_bytes(node, field, run, arena_);
-  } else {
-    const char* cursor = run.data();
-    const std::size_t count = count_varints(run);
-    const bool is_bytewise = count == run.size();
-    // The first value is read early, so that a failure never leaves an empty list marked as set.
-    const std::uint64_t first = input_.varint(cursor, in.cursor);
+  } else if (run.size() <= 8 && input_.can_load(run.data(), 8) && (run.back() & 0x80) == 0) {
+    // Most runs are shapes and the like. Within one word, a run that ends well has no other fault.
+    std::uint64_t word = load<std::uint64_t>(run.data());
+    const std::size_t count = run.size() - count_high_bits(word << (64 - 8 * run.size()));
     ListBlock& list = reserve(node, field, count, width, arena_);
-    Stored<E>* const out = list.elements<Stored<E>>().data() + list.size;
-    out[0] = from_varint<E>(first);
-    if (is_bytewise) {
-      for (std::size_t i = 1; i < count; ++i) {
-        out[i] = from_varint<E>(static_cast<std::uint8_t>(run[i]));
-      }
-      list.size += static_cast<std::uint32_t>(count);
-    } else {
-      ++list.size;
-      for (std::size_t i = 1; cursor != in.cursor; ++i, ++list.size) {
-        const std::uint64_t varint = input_.varint(cursor, in.cursor);
-        out[i] = from_varint<E>(varint);
-      }
+    list.size += static_cast<std::uint32_t>(count);
+    for (Stored<E>& element : list.elements<Stored<E>>().last(count)) {
+      std::uint64_t value = word & 0x7f;
+      for (unsigned shift = 7; (word & 0x80) != 0; shift += 7)
+        value |= ((word >>= 8) & 0x7f) << shift;
+      word >>= 8;
+      element = from_varint<E>(value);
     }
+  } else {
+    read_varint_run<E>(run, node, field);
   }
   return in.cursor;
 }
@@ -135,8 +156,9 @@ ANYMSG_INLINE Cell Decoder::make_text(std::string_view text) {
     return Cell::of_borrowed_text(text);
   }
   char* const copy = arena_.allocate(align_up(text.size(), Arena::granule));
-  if (!is_checked) {
+  if (!is_checked || text.size() > 256) {
     copy_long(copy, text.data(), text.size());
+    if (is_checked) check_utf8(text);
   } else if ((copy_and_combine(copy, text) & high_bits) != 0) [[unlikely]] {
     check_utf8(text);
   }
@@ -211,6 +233,10 @@ ANYMSG_INLINE const char* Decoder::read_map_entry(Range in, Node& node, const Fi
 
   const Cell key_cell = key_field.encoding == Encoding::Utf8 ? make_text<Encoding::Utf8>(key)
                                                              : make_text<Encoding::Bytes>(key);
+  if (MapBlock* const map = node.map(field); map != nullptr && map->used == map->capacity) {
+    const std::size_t to_come = 1 + count_entries({end, in.end}, field);
+    node.at<MapBlock*>(field.offset) = map->rebuild(arena_, to_come);
+  }
   Node* const value = Node::create(*value_field.message, arena_);
   assign_entry(node, field, {key_cell, Cell::of_node(value)}, arena_);
   depth_left_ -= 2;

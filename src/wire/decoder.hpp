@@ -63,6 +63,8 @@ class Decoder {
   [[noreturn, gnu::cold]] void read_overlong(Range in, Node& node, const MessageDef& type);
 
   template <Encoding E>
+  void read_varint_run(std::string_view run, Node& node, const FieldDef& field);
+  template <Encoding E>
   Cell make_text(std::string_view text);
   void check_utf8(std::string_view text) const;
   void check_tag(std::uint32_t tag, const char* tag_start) const;

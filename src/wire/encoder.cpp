@@ -58,24 +58,48 @@ class Encoder {
   explicit Encoder(bool is_deterministic) : is_deterministic_(is_deterministic) {}
 
   /// Leaves room for a length and a tag.
-  char* write_fields(char* cursor, const Node& node, const MessageDef& type) {
-    if (type.has_required && !has_own_required(node, type)) lacks_required = true;
-    for (std::size_t word = type.word_count; word-- > 0;) {
-      const FieldDef* const fields = &type.fields[word * presence_word_bits];
-      for (PresenceWord bits = node.presence(word); bits != 0;) {
-        const auto last = std::bit_width(bits) - 1;
-        bits ^= PresenceWord{1} << last;
-        const FieldDef& field = fields[last];
-        cursor = write_field(buffer.make_room(cursor), node.slot(field), field);
-      }
-    }
-    return buffer.make_room(cursor);
+  ANYMSG_INLINE char* write_fields(char* cursor, const Node& node, const MessageDef& type) {
+    if (type.word_count > 1 || type.has_required) return write_words(cursor, node, type);
+    return write_word(cursor, node, type.fields.data(), node.presence(0));
   }
 
   ReverseBuffer buffer;
   bool lacks_required = false;
 
  private:
+  [[gnu::noinline]] char* write_words(char* cursor, const Node& node, const MessageDef& type) {
+    for (std::size_t word = type.word_count; word-- > 0;) {
+      const PresenceWord bits = node.presence(word);
+      lacks_required |= (type.masks[word].required & ~bits) != 0;
+      cursor = write_word(cursor, node, &type.fields[word * presence_word_bits], bits);
+    }
+    return cursor;
+  }
+
+  /// The hot loop. Tests for the commonest fields come first, being cheaper than an indirect jump.
+  [[gnu::noinline]] char* write_word(char* cursor, const Node& node, const FieldDef* fields,
+                                     PresenceWord bits) {
+    for (cursor = buffer.make_room(cursor); bits != 0; cursor = buffer.make_room(cursor)) {
+      const FieldDef& field = last_field(fields, bits);
+      bits &= bits - 1;
+      const char* const slot = node.slot(field);
+      switch (field.write_class) {
+        case WriteClass::SignedVarint: cursor = write_signed(cursor, slot, field); break;
+        case WriteClass::String: cursor = write_one<Encoding::Bytes>(cursor, slot, field); break;
+        case WriteClass::Message: cursor = write_one<Encoding::Message>(cursor, slot, field); break;
+        default: cursor = write_field(cursor, slot, field);
+      }
+    }
+    return cursor;
+  }
+
+  /// Eight bytes can be read at any slot, since that of the unknown fields comes last.
+  ANYMSG_INLINE static char* write_signed(char* cursor, const char* slot, const FieldDef& field) {
+    const int excess = -8 * field.width & 63;
+    const std::int64_t value = load<std::int64_t>(slot) << excess >> excess;
+    return put_tag(put_varint(cursor, static_cast<std::uint64_t>(value)), field);
+  }
+
   /// Leaves room for a length and a tag.
   ANYMSG_INLINE char* write_raw(char* cursor, std::string_view bytes) {
     if (bytes.size() >= ReverseBuffer::smallest_spliced) [[unlikely]] {
@@ -115,7 +139,7 @@ class Encoder {
       cursor = put_varint(cursor, make_tag(field.number, end_group_wire_type));
       cursor = write_fields(cursor, node_at(slot), *field.message);
     } else if constexpr (E == Encoding::Bytes) {
-      cursor = write_text(cursor, *reinterpret_cast<const Cell*>(slot));
+      cursor = write_text(cursor, cell_at(slot));
     } else {
       cursor = put_scalar<E>(cursor, load<Stored<E>>(slot));
     }
@@ -123,7 +147,7 @@ class Encoder {
   }
 
   template <Encoding E>
-  ANYMSG_INLINE char* write_each(char* cursor, const char* slot, const FieldDef& field) {
+  [[gnu::noinline]] char* write_each(char* cursor, const char* slot, const FieldDef& field) {
     const ListBlock& list = *load<const ListBlock*>(slot);
     const std::size_t width = field.width;
     const char* element = list.data() + list.size * width;
@@ -135,7 +159,7 @@ class Encoder {
   }
 
   template <Encoding E>
-  ANYMSG_INLINE char* write_packed(char* cursor, const char* slot, const FieldDef& field) {
+  [[gnu::noinline]] char* write_packed(char* cursor, const char* slot, const FieldDef& field) {
     const ListBlock& list = *load<const ListBlock*>(slot);
     const std::size_t size_after = buffer.size(cursor);
     if constexpr (is_fixed_width(E) || E == Encoding::Bool) {
@@ -156,10 +180,6 @@ class Encoder {
     return put_tag(put_varint(cursor, buffer.size(cursor) - size_after), field);
   }
 
-  [[gnu::noinline]] char* write_any_field(char* cursor, const char* slot, const FieldDef& field) {
-    return write_field(cursor, slot, field);
-  }
-
   /// The key and value are always written, even if zero, as libprotobuf does.
   ANYMSG_INLINE char* write_entry(char* cursor, const MapBlock::Entry& entry,
                                   const FieldDef& field) {
@@ -169,11 +189,11 @@ class Encoder {
     cursor = buffer.make_room(cursor);
     cursor = value.storage == Kind::Message
                  ? write_one<Encoding::Message>(cursor, slot_of(entry.value), value)
-                 : write_any_field(cursor, slot_of(entry.value), value);
+                 : write_field(cursor, slot_of(entry.value), value);
     cursor = buffer.make_room(cursor);
     cursor = key.storage == Kind::String
                  ? write_one<Encoding::Bytes>(cursor, slot_of(entry.key), key)
-                 : write_any_field(cursor, slot_of(entry.key), key);
+                 : write_field(cursor, slot_of(entry.key), key);
     return put_tag(put_varint(cursor, buffer.size(cursor) - size_after), field);
   }
 
@@ -221,7 +241,7 @@ class Encoder {
   case wire_op(Encoding::encoding, Form::Packed): \
     return write_packed<Encoding::encoding>(cursor, slot, field);
 
-  ANYMSG_INLINE char* write_field(char* cursor, const char* slot, const FieldDef& field) {
+  [[gnu::noinline]] char* write_field(char* cursor, const char* slot, const FieldDef& field) {
     switch (field.write_op) {
       ANYMSG_FOR_EACH_SCALAR_ENCODING(ANYMSG_SCALAR_CASES)
       ANYMSG_VALUE_CASES(Bytes, Bytes)

@@ -40,14 +40,21 @@ struct FieldSlot {
   std::uint32_t presence_mask = 0;
   /// What the slot itself holds: a scalar kind, `String`, `Message`, `List` or `Map`.
   Kind slot_kind = Kind::Message;
+  /// `slot_kind` if the slot reads right even while the field is absent, and otherwise `Message`.
+  Kind direct_kind = Kind::Message;
 
   [[nodiscard]] bool is_set(const Node* node) const noexcept {
     return (read<std::uint32_t>(node, presence_offset) & presence_mask) != 0;
   }
 
   template <Scalar T>
+  [[nodiscard]] T stored(const Node* node) const noexcept {
+    return read<T>(node, offset);
+  }
+
+  template <Scalar T>
   [[nodiscard]] T scalar(const Node* node) const noexcept {
-    return is_set(node) ? read<T>(node, offset) : read<T>(&default_bits, 0);
+    return is_set(node) ? stored<T>(node) : read<T>(&default_bits, 0);
   }
 
  private:

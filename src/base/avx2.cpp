@@ -1,0 +1,156 @@
+#include "base/avx2.hpp"
+
+#ifdef __x86_64__
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+
+#include <immintrin.h>
+
+#define ANYMSG_AVX2 [[gnu::target("avx2")]]
+
+namespace anymsg::detail::avx2 {
+namespace {
+
+using Vector = __m256i;
+using Table = std::array<std::uint8_t, 16>;
+
+ANYMSG_AVX2 Vector load32(const char* from) {
+  return _mm256_loadu_si256(reinterpret_cast<const Vector*>(from));
+}
+
+ANYMSG_AVX2 Vector in_both_lanes(const Table& table) {
+  return _mm256_broadcastsi128_si256(
+      _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data())));
+}
+
+ANYMSG_AVX2 Vector look_up(const Table& table, Vector nibbles) {
+  return _mm256_shuffle_epi8(in_both_lanes(table), nibbles);
+}
+
+ANYMSG_AVX2 Vector each_byte(int value) { return _mm256_set1_epi8(static_cast<char>(value)); }
+
+// UTF-8 by the method of Keiser and Lemire, "Validating UTF-8 in less than one instruction per
+// byte". Nearly every error shows in three nibbles of two neighbouring bytes. Each rule has a bit,
+// and a pair of bytes breaks it if the bit is set for all three.
+struct Rule {
+  std::uint16_t first_high;  ///< Sets of nibbles, a bit for each.
+  std::uint16_t first_low;
+  std::uint16_t second_high;
+};
+
+constexpr std::uint16_t nibbles(int first, int last) {
+  return static_cast<std::uint16_t>((2 << last) - (1 << first));
+}
+constexpr std::uint16_t any = nibbles(0x0, 0xf);
+constexpr std::uint16_t continuation = nibbles(0x8, 0xb);
+
+constexpr std::array<Rule, 8> rules{{
+    {nibbles(0xc, 0xf), any, any ^ continuation},                     // A lead stands alone.
+    {nibbles(0x0, 0x7), any, continuation},                           // ASCII is continued.
+    {nibbles(0xc, 0xc), nibbles(0x0, 0x1), continuation},             // Overlong, two bytes.
+    {nibbles(0xe, 0xe), nibbles(0x0, 0x0), nibbles(0x8, 0x9)},        // Overlong, three bytes.
+    {nibbles(0xe, 0xe), nibbles(0xd, 0xd), nibbles(0xa, 0xb)},        // A surrogate.
+    {nibbles(0xf, 0xf), nibbles(0x4, 0xf), nibbles(0x9, 0xb)},        // Past U+10FFFF.
+    {nibbles(0xf, 0xf), any ^ nibbles(0x1, 0x4), nibbles(0x8, 0x8)},  // That, or overlong.
+    {continuation, any, continuation},  // Right only as a third or fourth byte, and needed there.
+}};
+
+constexpr Table table_of(std::uint16_t Rule::* part) {
+  Table table{};
+  for (std::size_t nibble = 0; nibble < table.size(); ++nibble) {
+    for (std::size_t rule = 0; rule < rules.size(); ++rule) {
+      table[nibble] |= static_cast<std::uint8_t>(((rules[rule].*part >> nibble) & 1) << rule);
+    }
+  }
+  return table;
+}
+
+ANYMSG_AVX2 Vector utf8_errors(Vector bytes, Vector previous) {
+  static constexpr Table first_high = table_of(&Rule::first_high);
+  static constexpr Table first_low = table_of(&Rule::first_low);
+  static constexpr Table second_high = table_of(&Rule::second_high);
+  const Vector seam = _mm256_permute2x128_si256(previous, bytes, 0x21);
+  const Vector one_back = _mm256_alignr_epi8(bytes, seam, 15);
+  const Vector low = each_byte(0x0f);
+  const Vector broken = look_up(first_high, _mm256_srli_epi16(one_back, 4) & low) &
+                        look_up(first_low, one_back & low) &
+                        look_up(second_high, _mm256_srli_epi16(bytes, 4) & low);
+  const Vector is_third =
+      _mm256_subs_epu8(_mm256_alignr_epi8(bytes, seam, 14), each_byte(0xe0 - 0x80));
+  const Vector is_fourth =
+      _mm256_subs_epu8(_mm256_alignr_epi8(bytes, seam, 13), each_byte(0xf0 - 0x80));
+  return broken ^ ((is_third | is_fourth) & each_byte(0x80));
+}
+
+}  // namespace
+
+bool is_usable() noexcept {
+  static const bool usable = [] {
+    __builtin_cpu_init();
+    return static_cast<bool>(__builtin_cpu_supports("avx2")) &&
+           std::getenv("ANYMSG_PORTABLE") == nullptr;
+  }();
+  return usable;
+}
+
+// By the method of Muła and Lemire, "Faster Base64 encoding and decoding using AVX2 instructions".
+ANYMSG_AVX2 std::size_t encode_base64(std::string_view bytes, char* out) noexcept {
+  static constexpr Table spread{1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10};
+  // What turns a digit's value into its character, by class: A-Z, a-z, each of 0-9, + and /.
+  static constexpr Table shifts = [] {
+    Table table{};
+    table.fill(static_cast<std::uint8_t>('0' - 52));
+    table[0] = 'A';
+    table[1] = 'a' - 26;
+    table[12] = static_cast<std::uint8_t>('+' - 62);
+    table[13] = static_cast<std::uint8_t>('/' - 63);
+    return table;
+  }();
+
+  std::size_t done = 0;
+  for (; done + 28 <= bytes.size(); done += 24, out += 32) {
+    const Vector halves = _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(&bytes[done + 12]),
+                                              reinterpret_cast<const __m128i*>(&bytes[done]));
+    const Vector triples = _mm256_shuffle_epi8(halves, in_both_lanes(spread));
+    // The multiplications shift each six bits into a byte of their own.
+    const Vector digits = _mm256_mulhi_epu16(triples & _mm256_set1_epi32(0x0fc0'fc00),
+                                             _mm256_set1_epi32(0x0400'0040)) |
+                          _mm256_mullo_epi16(triples & _mm256_set1_epi32(0x003f'03f0),
+                                             _mm256_set1_epi32(0x0100'0010));
+    const Vector classes = _mm256_sub_epi8(_mm256_subs_epu8(digits, each_byte(51)),
+                                           _mm256_cmpgt_epi8(digits, each_byte(25)));
+    _mm256_storeu_si256(reinterpret_cast<Vector*>(out),
+                        _mm256_add_epi8(digits, look_up(shifts, classes)));
+  }
+  return done;
+}
+
+ANYMSG_AVX2 bool is_utf8(std::string_view text) noexcept {
+  Vector errors = _mm256_setzero_si256();
+  Vector previous = errors;
+  for (; text.size() >= sizeof(Vector); text.remove_prefix(sizeof(Vector))) {
+    const Vector bytes = load32(text.data());
+    if (_mm256_movemask_epi8(bytes | previous) != 0) errors |= utf8_errors(bytes, previous);
+    previous = bytes;
+  }
+  std::array<char, sizeof(Vector)> last{};  // The zeros after the text expose an unfinished end.
+  text.copy(last.data(), last.size());
+  errors |= utf8_errors(load32(last.data()), previous);
+  return _mm256_testz_si256(errors, errors) != 0;
+}
+
+}  // namespace anymsg::detail::avx2
+
+#else
+
+namespace anymsg::detail::avx2 {
+
+bool is_usable() noexcept { return false; }
+std::size_t encode_base64(std::string_view /*bytes*/, char* /*out*/) noexcept { return 0; }
+bool is_utf8(std::string_view /*text*/) noexcept { return false; }
+
+}  // namespace anymsg::detail::avx2
+
+#endif

@@ -1,0 +1,18 @@
+// Kernels for processors with AVX2, chosen at run time. Each has a portable counterpart.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace anymsg::detail::avx2 {
+
+/// False on other processors, and if the environment variable ANYMSG_PORTABLE is set. Nothing else
+/// here may be called then.
+bool is_usable() noexcept;
+
+/// Encodes whole groups of 24 bytes, short of the last few bytes, and returns how many it took.
+std::size_t encode_base64(std::string_view bytes, char* out) noexcept;
+
+bool is_utf8(std::string_view text) noexcept;
+
+}  // namespace anymsg::detail::avx2
