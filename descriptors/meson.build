@@ -15,3 +15,4 @@ bundled_blobs = files(
   'tensorflow/core/framework/types.b64',
   'tensorflow/core/framework/versions.b64',
 )
+bundled_flatbuffers_blobs = files('tflite/schema.b64')

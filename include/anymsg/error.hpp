@@ -36,6 +36,7 @@ struct ANYMSG_API Error {
   std::optional<std::uint64_t> line{};    ///< In text, from 1.
   std::optional<std::uint64_t> column{};  ///< In text, from 1, in characters.
   std::string origin{};                   ///< The file or blob.
+  std::optional<std::uint64_t> record{};  ///< In a stream, from 1.
 
   /// One line, with control characters escaped: `node[35].name: byte 5996: declares 19 bytes, ...`.
   [[nodiscard]] std::string to_string() const;

@@ -65,6 +65,9 @@ ANYMSG_API Result<void> append_json(std::string& out, const MessageView& message
                                                    const DebugJsonOptions& options = {});
 ANYMSG_API void append_debug_json(std::string& out, const MessageView& message,
                                   const DebugJsonOptions& options = {});
+/// One value of `field`, or of its list or map, as it would appear in its message.
+[[nodiscard]] ANYMSG_API std::string to_debug_json(Field field, const Value& value,
+                                                   const DebugJsonOptions& options = {});
 
 /// Byte for byte what `ToString()` prints in C#; where that throws, the nearest valid JSON.
 [[nodiscard]] ANYMSG_API std::string to_diagnostic_string(const MessageView& message);

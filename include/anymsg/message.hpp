@@ -86,7 +86,7 @@ class ANYMSG_API MessageView {
 
   /// Whether every required field is set, at every depth.
   [[nodiscard]] bool is_initialized() const;
-  /// The size of `to_binary`'s output. It costs about as much as writing it.
+  /// The size of `to_binary`'s output. It costs about as much as writing it. Protobuf only.
   [[nodiscard]] std::size_t byte_size() const;
 
  private:

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <anymsg/field.hpp>
@@ -11,6 +12,9 @@
 namespace anymsg {
 
 class DescriptorPool;
+
+/// The kind of schema that a type comes from, which decides its binary format and JSON shape.
+enum class Family : std::uint8_t { Protobuf, FlatBuffers };
 
 /// A type of message. It keeps its pool alive. Types of two pools are never equal.
 class ANYMSG_API MessageType {
@@ -25,6 +29,9 @@ class ANYMSG_API MessageType {
   [[nodiscard]] std::string_view full_name() const noexcept;
   [[nodiscard]] std::string_view file_name() const noexcept;
   [[nodiscard]] DescriptorPool pool() const;
+  [[nodiscard]] Family family() const noexcept;
+  /// Whether this is the `root_type` of a FlatBuffers schema.
+  [[nodiscard]] bool is_root() const noexcept;
   /// Whether this is the library's own copy of a well-known type.
   [[nodiscard]] bool is_built_in() const noexcept;
 
@@ -40,6 +47,10 @@ class ANYMSG_API MessageType {
   /// As the `find_` forms, but a miss throws `UsageError` with the nearest name.
   [[nodiscard]] Field field(std::string_view name) const;
   [[nodiscard]] Oneof oneof(std::string_view name) const;
+
+  /// For people: `.proto` text of this message and what is declared inside it, or `.fbs` text of
+  /// this type and all that it reaches. Options that do not affect messages are left out.
+  [[nodiscard]] std::string to_schema_text() const;
 
   bool operator==(const MessageType& other) const noexcept { return def_ == other.def_; }
 

@@ -8,6 +8,8 @@
 
 #include <immintrin.h>
 
+#include "base/bytes.hpp"
+
 #define ANYMSG_AVX2 [[gnu::target("avx2")]]
 
 namespace anymsg::detail::avx2 {
@@ -141,6 +143,15 @@ ANYMSG_AVX2 bool is_utf8(std::string_view text) noexcept {
   return _mm256_testz_si256(errors, errors) != 0;
 }
 
+ANYMSG_AVX2 std::size_t update_crc32c(std::uint32_t& crc, std::string_view bytes) noexcept {
+  std::uint64_t state = crc;
+  std::size_t done = 0;
+  for (; done + 8 <= bytes.size(); done += 8)
+    state = _mm_crc32_u64(state, load<std::uint64_t>(&bytes[done]));
+  crc = static_cast<std::uint32_t>(state);
+  return done;
+}
+
 }  // namespace anymsg::detail::avx2
 
 #else
@@ -150,6 +161,7 @@ namespace anymsg::detail::avx2 {
 bool is_usable() noexcept { return false; }
 std::size_t encode_base64(std::string_view /*bytes*/, char* /*out*/) noexcept { return 0; }
 bool is_utf8(std::string_view /*text*/) noexcept { return false; }
+std::size_t update_crc32c(std::uint32_t& /*crc*/, std::string_view /*bytes*/) noexcept { return 0; }
 
 }  // namespace anymsg::detail::avx2
 

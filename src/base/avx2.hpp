@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 namespace anymsg::detail::avx2 {
@@ -14,5 +15,8 @@ bool is_usable() noexcept;
 std::size_t encode_base64(std::string_view bytes, char* out) noexcept;
 
 bool is_utf8(std::string_view text) noexcept;
+
+/// Takes whole words of 8 bytes, and returns how many bytes that was.
+std::size_t update_crc32c(std::uint32_t& crc, std::string_view bytes) noexcept;
 
 }  // namespace anymsg::detail::avx2

@@ -12,9 +12,11 @@ using detail::concat;
 std::string Error::to_string() const {
   std::string text;
   if (!origin.empty()) text += concat(origin, ": ");
+  if (record) text += concat("record ", *record, ": ");
   if (!path.empty()) text += concat(path, ": ");
   if (offset) text += concat("byte ", *offset, ": ");
-  if (line) text += concat("line ", *line, column ? concat(", column ", *column) : "", ": ");
+  if (line) text += concat("line ", *line, column ? ", " : ": ");
+  if (column) text += concat("column ", *column, ": ");
   return detail::printable(text + message);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/output.hpp"
 #include "base/source_text.hpp"
+#include "json/field_json.hpp"
 #include "json/reader.hpp"
 #include "json/writer.hpp"
 
@@ -23,6 +24,13 @@ JsonStyle style_of(Dialect dialect, const Options& options) {
           .original_names = options.original_names,
           .enums_as_numbers = options.enums_as_numbers,
           .print_defaults = options.print_defaults};
+}
+
+JsonStyle debug_style(const DebugJsonOptions& options) {
+  JsonStyle style = style_of(Dialect::Debug, options);
+  style.max_bytes = options.max_bytes.value_or(JsonStyle::uncut);
+  style.max_items = options.max_items.value_or(JsonStyle::uncut);
+  return style;
 }
 
 }  // namespace
@@ -57,15 +65,18 @@ Result<std::string> to_json(const MessageView& message, const JsonWriteOptions& 
 
 void append_debug_json(std::string& out, const MessageView& message,
                        const DebugJsonOptions& options) {
-  JsonStyle style = style_of(Dialect::Debug, options);
-  style.max_bytes = options.max_bytes.value_or(JsonStyle::uncut);
-  style.max_items = options.max_items.value_or(JsonStyle::uncut);
-  write(out, message, style);
+  write(out, message, debug_style(options));
 }
 
 std::string to_debug_json(const MessageView& message, const DebugJsonOptions& options) {
   std::string out;
   append_debug_json(out, message, options);
+  return out;
+}
+
+std::string to_debug_json(Field field, const Value& value, const DebugJsonOptions& options) {
+  std::string out;
+  JsonWriter(out, debug_style(options)).write_document(Access::def(field), value);
   return out;
 }
 
@@ -81,6 +92,29 @@ std::string to_diagnostic_string(const MessageView& message) {
 
 std::ostream& operator<<(std::ostream& out, const MessageView& message) {
   return out << to_diagnostic_string(message);
+}
+
+void detail::merge_json_value(MessageRef target, const FieldDef& field, bool is_list_element,
+                              std::string_view json) {
+  const JsonParseOptions options;
+  const ParseTarget parse(target, json, options.limits);
+  try {
+    const JsonTokens tokens(json, parse.max_depth);
+    JsonReader reader(tokens, parse, options);
+    is_list_element ? reader.read_element(tokens.root(), parse.node, field)
+                    : reader.read_field(tokens.root(), parse.node, field);
+  } catch (Failure& failure) {
+    failure.error.offset.reset();  // The caller may have added quotes, and the path says enough.
+    throw;
+  }
+}
+
+std::string detail::to_json_string(std::string_view text) {
+  std::string json;
+  JsonOutput out(json, Spacing::Compact, 0, Escaping::Controls);
+  if (!out.string(text)) fail(ErrorCode::InvalidUtf8, "the text is not UTF-8");
+  out.flush();
+  return json;
 }
 
 }  // namespace anymsg

@@ -152,6 +152,41 @@ void JsonOutput::base64(std::string_view bytes) {
   put('"');
 }
 
+void JsonOutput::byte_array(std::string_view bytes) {
+  struct Numeral {
+    std::array<char, 7> text;  // With a comma and a space after it.
+    std::uint8_t digits;
+  };
+  static const auto numerals = [] {
+    std::array<Numeral, 256> all{};
+    for (int number = 0; Numeral & numeral : all) {
+      numeral.digits =
+          static_cast<std::uint8_t>(concat(number++, ", ").copy(numeral.text.data(), 7) - 2);
+    }
+    return all;
+  }();
+
+  open('[');
+  if (!bytes.empty()) {
+    next();
+    const std::size_t separator_size = spacing == Spacing::Compact ? 1 : 2;
+    while (bytes.size() > 1) {
+      const std::string_view batch =
+          bytes.substr(0, std::min(bytes.size() - 1, capacity / sizeof(Numeral)));
+      char* at = room(batch.size() * sizeof(Numeral));
+      for (const char byte : batch) {
+        const Numeral& numeral = numerals[static_cast<std::uint8_t>(byte)];
+        store(at, numeral);
+        at += numeral.digits + separator_size;
+      }
+      cursor_ = at;
+      bytes.remove_prefix(batch.size());
+    }
+    integer(static_cast<std::uint8_t>(bytes[0]));
+  }
+  close(']');
+}
+
 template <class Real>
 void JsonOutput::any_real(Real value) {
   if (std::isfinite(value)) {

@@ -97,6 +97,8 @@ class JsonOutput {
     if (text.is_external() || !put_short_string(text)) return string(text.text());
     return true;
   }
+  /// As an array of numbers, on one line.
+  void byte_array(std::string_view bytes);
   void base64(std::string_view bytes);
 
   /// `text` needs no escapes.

@@ -49,6 +49,12 @@ Real JsonReader::read_real(const JsonToken& token) const {
     }
     return value;
   }
+  if (is_flat_) {  // As flatc spells them.
+    const Real sign = text.starts_with('-') ? -1 : 1;
+    const std::string_view word = text.substr(sign < 0 ? 1 : 0);
+    if (word == "nan") return std::copysign(std::numeric_limits<Real>::quiet_NaN(), sign);
+    if (word == "inf") return sign * std::numeric_limits<Real>::infinity();
+  }
   if (text == "NaN") return std::numeric_limits<Real>::quiet_NaN();
   if (text == "Infinity") return std::numeric_limits<Real>::infinity();
   if (text == "-Infinity") return -std::numeric_limits<Real>::infinity();
@@ -63,6 +69,9 @@ std::optional<Cell> JsonReader::read_enum(const JsonToken& token, const FieldDef
     if (const EnumValue* const named = enumeration.by_name.find(name)) {
       return Cell::of_bits(
           to_stored_bits(static_cast<std::uint64_t>(named->number), element.storage));
+    }
+    if (const auto flags = is_flat_ ? parse_flags(name, enumeration) : std::nullopt) {
+      return Cell::of_bits(to_stored_bits(static_cast<std::uint64_t>(*flags), element.storage));
     }
     if (!parse_json_number(name)) {
       if (options_.ignore_unknown) return std::nullopt;

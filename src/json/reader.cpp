@@ -23,6 +23,7 @@ ScopedValue<std::size_t> JsonReader::descend(const JsonToken& token) {
 void JsonReader::read_message(const JsonToken& token, Node& node, const MessageDef& type) {
   if (type.well_known != WellKnown::None) return read_well_known(token, node, type);
   expect(token, Type::Object, "an object");
+  if (type.role == FlatRole::Struct) clear_node(node, type, arena_);
   read_members(token, node, type, nullptr);
 }
 
@@ -31,6 +32,7 @@ const FieldDef* JsonReader::find_member(const JsonToken& key, const MessageDef& 
   if (const FieldDef* const field = type.by_json_name.find(name)) return field;
   const FieldDef* const field = type.by_name.find(name);
   if (field != nullptr && !field->is_extension) return field;
+  if (const FieldDef* const unions = union_typed_by(name, type)) return unions;
   if (options_.ignore_unknown) return nullptr;
 
   const bool is_snake_case = name.find('_') != name.npos && !name.starts_with('[');
@@ -48,6 +50,11 @@ void JsonReader::read_members(const JsonToken& object, Node& node, const Message
     if (field == nullptr || (value.type == Type::Null && !holds_null(*field))) continue;
     within([&] { return field->path_step(); },
            [&] {
+             if (holds_unions(*field)) {  // It has two keys, and the first to come reads both.
+               if (seen.contains(*field)) return;
+               seen.claim(node, *field);
+               return read_unions(object, node, *field);
+             }
              at(*key, [&] { seen.claim(node, *field); });
              read_field(value, node, *field);
            });
@@ -64,19 +71,21 @@ void JsonReader::read_field(const JsonToken& token, Node& node, const FieldDef& 
   if (const auto value = read_scalar(token, field)) assign(node, field, *value, arena_);
 }
 
+void JsonReader::read_element(const JsonToken& token, Node& node, const FieldDef& list) {
+  if (list.kind == Kind::Message) {
+    const auto deeper = descend(token);
+    read_message(token, append_child(node, list, arena_), *list.message);
+  } else if (const auto value = read_scalar(token, list)) {
+    append(node, list, *value, arena_);
+  }
+}
+
 void JsonReader::read_list(const JsonToken& array, Node& node, const FieldDef& field) {
   expect(array, Type::Array, "an array");
+  if (field.has_presence) reserve(node, field, 0, field.width, arena_);
   std::size_t index = 0;
   for (const JsonToken* item = array.first(); item != array.next(); item = item->next(), ++index) {
-    within([&] { return index; },
-           [&] {
-             if (field.kind == Kind::Message) {
-               const auto deeper = descend(*item);
-               read_message(*item, append_child(node, field, arena_), *field.message);
-             } else if (const auto value = read_scalar(*item, field)) {
-               append(node, field, *value, arena_);
-             }
-           });
+    within([&] { return index; }, [&] { read_element(*item, node, field); });
   }
 }
 

@@ -13,13 +13,19 @@
 namespace anymsg::detail {
 
 /// Merges JSON tokens into a message. reader.cpp has its structure, read_scalar.cpp single values,
-/// and read_well_known.cpp the types with forms of their own.
+/// read_well_known.cpp the types with forms of their own, and read_flat.cpp those of FlatBuffers.
 class JsonReader {
  public:
   JsonReader(const JsonTokens& tokens, const ParseTarget& target, const JsonParseOptions& options)
-      : tokens_(tokens), arena_(target.arena), max_depth_(target.max_depth), options_(options) {}
+      : tokens_(tokens),
+        arena_(target.arena),
+        max_depth_(target.max_depth),
+        options_(options),
+        is_flat_(target.type.role != FlatRole::None) {}
 
   void read_message(const JsonToken& token, Node& node, const MessageDef& type);
+  void read_field(const JsonToken& token, Node& node, const FieldDef& field);
+  void read_element(const JsonToken& token, Node& node, const FieldDef& list);
 
  private:
   using Type = JsonToken::Type;
@@ -28,7 +34,7 @@ class JsonReader {
   void read_members(const JsonToken& object, Node& node, const MessageDef& type,
                     const JsonToken* skipped_key);
   const FieldDef* find_member(const JsonToken& key, const MessageDef& type) const;
-  void read_field(const JsonToken& token, Node& node, const FieldDef& field);
+
   void read_list(const JsonToken& array, Node& node, const FieldDef& field);
   void read_map(const JsonToken& object, Node& node, const FieldDef& field);
   void read_entry(const JsonToken& key, Node& node, const FieldDef& field, bool is_new_map);
@@ -52,6 +58,16 @@ class JsonReader {
   void read_time(const JsonToken& token, Node& node, const MessageDef& type);
   void read_field_mask(const JsonToken& token, Node& node, const MessageDef& type);
   void read_struct_value(const JsonToken& token, Node& node, const MessageDef& type);
+
+  void read_unions(const JsonToken& object, Node& node, const FieldDef& field);
+  /// `value` is null if it was left out.
+  void read_union(const JsonToken& which, const JsonToken* value, Node& node,
+                  const MessageDef& type);
+  /// The union field whose type goes by `key`, or null.
+  static const FieldDef* union_typed_by(std::string_view key, const MessageDef& type);
+  static std::optional<std::int64_t> parse_flags(std::string_view names,
+                                                 const EnumDef& enumeration);
+
   /// The key of that name, or null. Fails if there are two.
   [[nodiscard]] const JsonToken* find_key(const JsonToken& object, std::string_view name) const;
 
@@ -80,6 +96,7 @@ class JsonReader {
   Arena& arena_;
   std::size_t max_depth_;
   const JsonParseOptions& options_;
+  bool is_flat_;
   std::size_t depth_ = 0;
   std::vector<PresenceWord> seen_;
   std::string decoded_bytes_;

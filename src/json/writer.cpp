@@ -5,6 +5,7 @@
 #include "base/failure.hpp"
 #include "base/scoped_value.hpp"
 #include "base/utf8.hpp"
+#include "message/convert.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -38,6 +39,26 @@ void JsonWriter::write_document(const Node& node, const MessageDef& type) {
   out_.flush();
 }
 
+void JsonWriter::write_document(const FieldDef& field, const Value& value) {
+  if (value.kind() == Kind::Message) {
+    const auto message = value.as<MessageView>();
+    write_message(Access::node(message), Access::type(message));
+  } else if (value.kind() == Kind::Map) {
+    const auto map = value.as<MapView>();
+    write_field(Access::node(map), Access::def(map.field()));
+  } else if (value.kind() == Kind::List) {
+    const auto list = value.as<ListView>();
+    const FieldDef& source = Access::def(list.field());
+    source.owner->role != FlatRole::None ? write_flat_field(Access::node(list), source)
+                                         : write_field(Access::node(list), source);
+  } else {
+    const Cell cell = checked_cell(value, field.element(), 0);
+    field.owner->role != FlatRole::None ? write_flat_value(slot_of(cell), field)
+                                        : write_any_value(slot_of(cell), field.element());
+  }
+  out_.flush();
+}
+
 Spacing JsonWriter::one_line() const noexcept {
   return out_.spacing == Spacing::Indented ? Spacing::Spaced : out_.spacing;
 }
@@ -63,8 +84,12 @@ ANYMSG_INLINE void JsonWriter::write_value(const char* slot, const FieldDef& ele
     case Kind::Message: return write_message(node_at(slot), *element.message);
     case Kind::Enum:
       return write_enum(to_number(load_bits(slot, element.width), element.storage), element);
-    default: return out_.integer(to_number(load_bits(slot, element.width), element.storage));
+    default: return write_flat_value(slot, element);
   }
+}
+
+void JsonWriter::write_any_value(const char* slot, const FieldDef& element) {
+  write_value(slot, element);
 }
 
 ANYMSG_INLINE void JsonWriter::write_member(const Node& node, const FieldDef& field) {
@@ -94,6 +119,8 @@ void JsonWriter::write_members(const Node& node, const MessageDef& type) {
 void JsonWriter::write_message(const Node& node, const MessageDef& type) {
   if (type.well_known != WellKnown::None) [[unlikely]]
     return write_well_known(node, type);
+  if (type.role != FlatRole::None) [[unlikely]]
+    return write_flat(node, type);
   out_.open('{');
   write_members(node, type);
   out_.close('}');
@@ -123,16 +150,9 @@ void JsonWriter::write_field(const Node& node, const FieldDef& field) {
 }
 
 void JsonWriter::write_list(const ListBlock* list, const FieldDef& field) {
-  const std::size_t size = list != nullptr ? list->size : 0;
-  const std::size_t shown = std::min(size, style_.max_items);
-  const ScopedValue spacing(out_.spacing, is_scalar(field.storage) ? one_line() : out_.spacing);
-  out_.open('[');
-  for (std::size_t index = 0; index < shown; ++index) {
-    out_.next();
-    within([&] { return index; }, [&] { write_value(list->data() + index * field.width, field); });
-  }
-  if (shown < size) write_cut_element(size);
-  out_.close(']');
+  write_elements(list != nullptr ? list->size : 0, field, [&](std::size_t index) {
+    write_value(list->data() + index * field.width, field);
+  });
 }
 
 void JsonWriter::write_map(const MapBlock* map, const FieldDef& field) {

@@ -5,6 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include <anymsg/value.hpp>
+
+#include "base/failure.hpp"
+#include "base/scoped_value.hpp"
 #include "json/output.hpp"
 #include "message/node.hpp"
 
@@ -30,14 +34,16 @@ struct JsonStyle {
   std::size_t max_items = uncut;
 };
 
-/// The one writer behind all three dialects. writer.cpp has ordinary messages,
-/// write_well_known.cpp the types with forms of their own, and write_unknown.cpp what has no
-/// schema.
+/// The one writer behind all three dialects. writer.cpp has ordinary messages, write_well_known.cpp
+/// the types with forms of their own, write_flat.cpp those of FlatBuffers, and write_unknown.cpp
+/// what has no schema.
 class JsonWriter {
  public:
   JsonWriter(std::string& out, const JsonStyle& style);
 
   void write_document(const Node& node, const MessageDef& type);
+  /// `value` is that of `field`, or of one of its elements.
+  void write_document(const FieldDef& field, const Value& value);
 
  private:
   // `slot` holds one value, and `element` is the field that describes it.
@@ -50,9 +56,23 @@ class JsonWriter {
   /// Set or not.
   void write_field(const Node& node, const FieldDef& field);
   void write_list(const ListBlock* list, const FieldDef& field);
+  template <class WriteOne>
+  void write_elements(std::size_t size, const FieldDef& field, const WriteOne& write_one) {
+    const std::size_t shown = std::min(size, style_.max_items);
+    const ScopedValue spacing(out_.spacing, is_scalar(field.storage) ? one_line() : out_.spacing);
+    out_.open('[');
+    for (std::size_t index = 0; index < shown; ++index) {
+      out_.next();
+      within([&] { return index; }, [&] { write_one(index); });
+    }
+    if (shown < size) write_cut_element(size);
+    out_.close(']');
+  }
   void write_map(const MapBlock* map, const FieldDef& field);
   void write_map_key(const Cell& key, Kind storage);
   void write_value(const char* slot, const FieldDef& element);
+  /// The same, out of line.
+  void write_any_value(const char* slot, const FieldDef& element);
   void write_enum(std::int64_t number, const FieldDef& element);
   void write_text(std::string_view text);
   void check_text(bool is_utf8) const;
@@ -70,6 +90,13 @@ class JsonWriter {
   void write_struct_value(const Node& node, const MessageDef& type);
   /// Fails with `cause` in the canonical dialect; otherwise writes plain fields and a warning.
   void write_invalid(const Node& node, const MessageDef& type, std::string_view cause);
+
+  void write_flat(const Node& node, const MessageDef& type);
+  void write_flat_field(const Node& node, const FieldDef& field);
+  void write_flat_value(const char* slot, const FieldDef& element);
+  void write_unions(const Node& node, const FieldDef& field);
+  void write_union_type(const Node& node, const MessageDef& type);
+  void write_union_value(const Node& node, const MessageDef& type);
 
   void write_unknown_fields(std::string_view bytes, std::size_t guesses_left);
   void write_unknown_contents(std::string_view contents, std::size_t guesses_left);

@@ -34,6 +34,12 @@ struct Access {
     return message.context_;
   }
 
+  /// For a `FieldMask`, which this layer does not know.
+  template <class Mask>
+  static const auto& compiled(const Mask& mask) noexcept {
+    return *mask.mask_;
+  }
+
   static UnknownFields unknown_fields(std::string_view bytes) noexcept {
     return UnknownFields(bytes);
   }

@@ -95,32 +95,4 @@ struct Cell {
   static constexpr std::uint64_t owned_bit = std::uint64_t{0x40} << tag_shift;
 };
 
-/// Stored bits as a number: sign-extended if `storage` is signed.
-constexpr std::int64_t to_number(std::uint64_t bits, Kind storage) noexcept {
-  if (storage == Kind::Int32) return static_cast<std::int32_t>(bits);
-  if (storage == Kind::Int16) return static_cast<std::int16_t>(bits);
-  if (storage == Kind::Int8) return static_cast<std::int8_t>(bits);
-  return static_cast<std::int64_t>(bits);
-}
-
-/// The reverse of `to_number`.
-constexpr std::uint64_t to_stored_bits(std::uint64_t number, Kind storage) noexcept {
-  return number & (~0ULL >> (64 - 8 * width_of(storage)));
-}
-
-struct IntegerRange {
-  std::int64_t min;
-  std::uint64_t max;
-
-  [[nodiscard]] constexpr bool holds(bool is_negative, std::uint64_t magnitude) const noexcept {
-    return magnitude <= (is_negative ? 0 - static_cast<std::uint64_t>(min) : max);
-  }
-};
-
-constexpr IntegerRange range_of(Kind storage) noexcept {
-  const std::uint64_t all_ones = to_stored_bits(~0ULL, storage);
-  if (!is_signed(storage)) return {0, all_ones};
-  return {-static_cast<std::int64_t>(all_ones / 2) - 1, all_ones / 2};
-}
-
 }  // namespace anymsg::detail

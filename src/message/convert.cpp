@@ -117,6 +117,11 @@ const MessageDef& message_type_of(const FieldDef& element) {
   return *element.message;
 }
 
+bool may_overlap(const MessageRef& target, const MessageView& source) {
+  return Access::context(target).arena->may_contain(Access::node(source).bytes(),
+                                                    Access::type(source).node_size);
+}
+
 void check_same_type(const MessageDef& expected, const MessageDef& given) {
   if (&expected == &given) return;
   if (expected.full_name == given.full_name) {

@@ -29,6 +29,9 @@ WriteContext child_context(WriteContext parent);
 /// Throws `UsageError` unless `element` holds messages.
 const MessageDef& message_type_of(const FieldDef& element);
 
+/// False only if `source` is in another message than `target`.
+bool may_overlap(const MessageRef& target, const MessageView& source);
+
 /// Throws `UsageError` unless the two are one type.
 void check_same_type(const MessageDef& expected, const MessageDef& given);
 

@@ -155,6 +155,9 @@ void copy_into(Node& target, const Node& source, const MessageDef& type, Arena& 
 }
 
 void merge_into(Node& target, const Node& source, const MessageDef& type, Arena& arena) {
+  if (type.role == FlatRole::Struct) [[unlikely]] {  // It has no absent fields, so all overwrite.
+    return move_into(target, clone_node(source, type, arena), type, arena);
+  }
   for_each_present<&FieldMasks::plain>(source, type, [&](const FieldDef& field) {
     overwrite_scalar(target, source, field);
     target.mark(field);

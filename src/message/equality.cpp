@@ -7,13 +7,6 @@
 namespace anymsg::detail {
 namespace {
 
-[[gnu::noinline]] bool unknown_fields_equal(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  std::string scratch_a;
-  std::string scratch_b;
-  return a == b || in_canonical_order(a, scratch_a) == in_canonical_order(b, scratch_b);
-}
-
 bool maps_equal(const MapBlock& a, const MapBlock& b, const FieldDef& element) {
   if (a.size != b.size) return false;
   const auto others = b.slots();
@@ -56,6 +49,13 @@ ANYMSG_INLINE bool fields_equal(const Node& a, const Node& b, const FieldDef& fi
 }
 
 }  // namespace
+
+[[gnu::noinline]] bool unknown_fields_equal(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  std::string scratch_a;
+  std::string scratch_b;
+  return a == b || in_canonical_order(a, scratch_a) == in_canonical_order(b, scratch_b);
+}
 
 bool nodes_equal(const Node& a, const Node& b, const MessageDef& type) {
   std::size_t offset = 0;

@@ -65,6 +65,13 @@ std::uint64_t add_node(const Hasher& hasher, std::uint64_t state, const Node& no
 
 }  // namespace
 
+std::uint64_t hash_field(const Node& node, const FieldDef& field) {
+  const Hasher& hasher = Hasher::instance();
+  const std::uint64_t state = hasher.words(hasher.start(), field.number);
+  return field.shape == Shape::Scalar ? hasher.words(state, node.bits(field))
+                                      : add_field(hasher, state, node, field);
+}
+
 std::uint64_t hash_node(const Node& node, const MessageDef& type) {
   const Hasher& hasher = Hasher::instance();
   return hasher.words(hasher.start(), add_node(hasher, hasher.start(), node, type));

@@ -60,6 +60,14 @@ MapBlock* MapBlock::rebuild(Arena& arena, std::size_t extra) {
   return rebuilt;
 }
 
+void MapBlock::append_sorted(std::vector<const Entry*>& out, Kind storage) const {
+  const auto earlier_count = std::ssize(out);
+  for_each([&](const Entry& entry) { out.push_back(&entry); });
+  std::sort(out.begin() + earlier_count, out.end(), [storage](const Entry* a, const Entry* b) {
+    return key_precedes(a->key, b->key, storage);
+  });
+}
+
 void MapBlock::bury(Entry& entry) noexcept {
   entry = {Cell::tombstone(), Cell{}};
   --size;

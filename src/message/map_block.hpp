@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "message/cell.hpp"
 
@@ -73,6 +74,9 @@ struct alignas(8) MapBlock {
   [[nodiscard]] ANYMSG_INLINE Entry* find(const Cell& key) noexcept {
     return const_cast<Entry*>(static_cast<const MapBlock*>(this)->find(key));
   }
+
+  /// Appends the live entries in the order of their keys, which are of kind `storage`.
+  void append_sorted(std::vector<const Entry*>& out, Kind storage) const;
 
   /// The key is new and `used` is below `capacity`.
   ANYMSG_INLINE void push(const Entry& entry) noexcept {

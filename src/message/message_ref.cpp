@@ -44,7 +44,7 @@ bool check_source(const MessageRef& target, const MessageView& source) {
   const WriteContext context = Access::context(target);
   check_same_type(type, Access::type(source));
   if (context.depth > 0) check_nesting(Access::node(source), type, context.depth);
-  return !context.arena->may_contain(Access::node(source).bytes(), type.node_size);
+  return !may_overlap(target, source);
 }
 
 void discard_unknown(Node& node, const MessageDef& type, Arena& arena) {

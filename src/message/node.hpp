@@ -99,6 +99,13 @@ inline const Cell& cell_at(const char* slot) noexcept {
 inline std::string_view text_at(const char* slot) noexcept { return cell_at(slot).text(); }
 inline const Node& node_at(const char* slot) noexcept { return *load<const Node*>(slot); }
 
+/// A singular scalar or string field's value, or its default. It borrows.
+inline Cell value_or_default(const Node& node, const FieldDef& field) noexcept {
+  if (node.has(field)) return Cell::load_from(node.slot(field), field.width);
+  return field.storage == Kind::String ? Cell::of_borrowed_text(field.default_text)
+                                       : Cell::of_bits(field.default_bits);
+}
+
 /// The field of the lowest bit that is set. `fields` are those of the word.
 ANYMSG_INLINE const FieldDef& last_field(const FieldDef* fields, PresenceWord bits) noexcept {
   return fields[presence_word_bits - 1 - static_cast<unsigned>(std::countr_zero(bits))];

@@ -30,11 +30,12 @@ class SeenFields {
     word_of(field) |= field.presence_mask;
   }
 
+  bool contains(const FieldDef& field) { return (word_of(field) & field.presence_mask) != 0; }
+
  private:
   PresenceWord& word_of(const FieldDef& field) {
     return stack_[first_ + field.index / presence_word_bits];
   }
-  bool contains(const FieldDef& field) { return (word_of(field) & field.presence_mask) != 0; }
 
   std::vector<PresenceWord>& stack_;
   std::size_t first_;

@@ -2,6 +2,7 @@
 #include <anymsg/descriptor_pool.hpp>
 
 #include "base/failure.hpp"
+#include "schema/schema_text.hpp"
 #include "schema/tables.hpp"
 
 namespace anymsg {
@@ -80,6 +81,10 @@ std::string_view MessageType::name() const noexcept { return last_part(def_->ful
 std::string_view MessageType::full_name() const noexcept { return def_->full_name; }
 std::string_view MessageType::file_name() const noexcept { return def_->file_name; }
 DescriptorPool MessageType::pool() const { return DescriptorPool(pool_); }
+Family MessageType::family() const noexcept {
+  return def_->role == FlatRole::None ? Family::Protobuf : Family::FlatBuffers;
+}
+bool MessageType::is_root() const noexcept { return def_->flat.is_root; }
 bool MessageType::is_built_in() const noexcept { return def_->is_built_in; }
 std::span<const Field> MessageType::fields() const noexcept { return def_->field_handles; }
 std::span<const Oneof> MessageType::oneofs() const noexcept { return def_->oneof_handles; }
@@ -95,6 +100,10 @@ std::optional<Field> MessageType::find_field_by_number(std::uint32_t number) con
 std::optional<Oneof> MessageType::find_oneof(std::string_view name) const {
   const auto found = std::ranges::find(def_->oneofs, name, &OneofDef::name);
   return found != def_->oneofs.end() ? std::optional(Oneof(&*found)) : std::nullopt;
+}
+
+std::string MessageType::to_schema_text() const {
+  return family() == Family::Protobuf ? to_proto_text(*def_) : to_fbs_text(*def_);
 }
 
 Field MessageType::field(std::string_view name) const { return Field(&def_->field_named(name)); }

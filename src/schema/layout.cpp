@@ -116,7 +116,8 @@ void compile_dispatch(MessageDef& type) {
   const std::size_t dense_limit = 256 + 4 * type.fields.size();
   type.dense_count = 16;  // Every one-byte tag, so that those need no bounds check.
   for (const FieldDef& field : type.declared()) {
-    if (field.number < dense_limit) type.dense_count = std::max(type.dense_count, field.number + 1);
+    if (field.encoding != Encoding::Unknown && field.number < dense_limit)
+      type.dense_count = std::max(type.dense_count, field.number + 1);
   }
   type.dispatch.resize(type.dense_count);
 
@@ -161,6 +162,7 @@ void index_fields(MessageDef& type) {
     type.by_json_name.add(field.json_name, &field);
     type.field_handles.emplace_back(&field);
     if (field.oneof != nullptr) field.oneof->fields.emplace_back(&field);
+    if (field.flat.is_key) type.flat.key = &field;
   }
   type.by_name.seal();
   type.by_json_name.seal();

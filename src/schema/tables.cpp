@@ -28,6 +28,10 @@ const FieldDef* MessageDef::find(std::uint32_t number) const noexcept {
   return found != all.end() && found->number == number ? &*found : nullptr;
 }
 
+void MessageDef::reject_format(std::string_view format) const {
+  fail(ErrorCode::Unsupported, full_name, " is a FlatBuffers type, so it has no ", format, " form");
+}
+
 const FieldDef& MessageDef::field_named(std::string_view name) const {
   const FieldDef* const field = by_name.find(name);
   if (field == nullptr) misuse(no_such_field(name));

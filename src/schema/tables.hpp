@@ -23,6 +23,7 @@
 
 #include "base/strings.hpp"
 #include "schema/name_index.hpp"
+#include "schema/storage.hpp"
 #include "schema/wire_op.hpp"
 
 namespace anymsg::detail {
@@ -53,6 +54,27 @@ enum class WellKnown : std::uint8_t {
   Wrapper,
 };
 
+enum class Syntax : std::uint8_t { Proto2, Proto3, Editions };
+
+/// What a FlatBuffers schema declared a type as. `None` for protobuf types.
+enum class FlatRole : std::uint8_t { None, Table, Struct, Union };
+
+struct FlatField {
+  std::uint16_t offset = 0;        ///< In a struct.
+  std::uint16_t fixed_length = 0;  ///< Of an array in a struct.
+  std::uint16_t alignment = 0;     ///< Forced on the elements of a vector.
+  bool is_key = false;
+  bool is_deprecated = false;
+};
+
+struct FlatType {
+  std::uint16_t size = 0;  ///< Of a struct.
+  std::uint16_t alignment = 0;
+  bool is_root = false;
+  std::string_view file_identifier;
+  const FieldDef* key = nullptr;
+};
+
 using PresenceWord = std::uint32_t;
 inline constexpr std::size_t presence_word_bits = 32;
 /// Fields go from the top bit down. The encoder visits them last to first, and taking bits from the
@@ -67,6 +89,8 @@ struct EnumDef {
   std::vector<EnumValue> values;
   bool is_closed = false;
   bool is_null_value = false;
+  bool is_bit_flags = false;
+  std::string_view flat_type_name;  ///< What a FlatBuffers enum is stored as.
 
   NameIndex<EnumValue> by_name;
   std::vector<const EnumValue*> by_number;  ///< Sorted, without aliases.
@@ -123,6 +147,7 @@ struct alignas(64) FieldDef : FieldSlot {
   bool is_extension = false;
   const EnumDef* enumeration = nullptr;
   OneofDef* oneof = nullptr;
+  FlatField flat;
 
   std::string_view full_name;
   std::string_view json_name;
@@ -169,16 +194,20 @@ struct MessageDef {
   bool has_required = false;
   bool reaches_required = false;
   WellKnown well_known = WellKnown::None;
+  FlatRole role = FlatRole::None;
   bool is_map_entry = false;
   bool is_message_set = false;
   bool is_built_in = false;
+  Syntax syntax = Syntax::Proto2;
 
   const PoolDef* pool = nullptr;
   const Node* empty_node = nullptr;
   std::string_view full_name;
   std::string_view file_name;
+  FlatType flat;
   std::vector<OneofDef> oneofs;
   std::vector<std::string_view> reserved_names;
+  std::vector<std::pair<int, int>> extension_ranges;  ///< First and last numbers.
   std::vector<Field> field_handles;
   std::vector<Oneof> oneof_handles;
   NameIndex<FieldDef> by_name;  ///< Extensions go by their full name.
@@ -189,6 +218,12 @@ struct MessageDef {
   }
   [[nodiscard]] const FieldDef& unknown_slot() const noexcept { return fields.back(); }
   [[nodiscard]] const FieldDef* find(std::uint32_t number) const noexcept;
+  /// Fails if this is a FlatBuffers type.
+  void require_protobuf(std::string_view format) const {
+    if (role != FlatRole::None) [[unlikely]]
+      reject_format(format);
+  }
+  [[noreturn]] void reject_format(std::string_view format) const;
   /// A miss is misuse.
   [[nodiscard]] const FieldDef& field_named(std::string_view name) const;
   [[nodiscard]] const OneofDef& oneof_named(std::string_view name) const;
@@ -205,10 +240,19 @@ struct UnavailableType {
   Error cause;
 };
 
+/// A protobuf file as it was given, for export.
+struct LoadedFile {
+  std::string_view name;
+  std::string bytes;
+  std::vector<std::string> imports;
+  bool is_built_in = false;
+};
+
 struct PoolDef : std::enable_shared_from_this<PoolDef> {
   std::deque<MessageDef> messages;
   std::deque<EnumDef> enums;
   std::vector<UnavailableType> unavailable;
+  std::vector<LoadedFile> files;  ///< Those that loaded whole, each after its imports.
 
   NameIndex<MessageDef> messages_by_name;
   NameIndex<EnumDef> enums_by_name;
@@ -222,27 +266,15 @@ struct PoolDef : std::enable_shared_from_this<PoolDef> {
   std::pmr::monotonic_buffer_resource names_;
 };
 
-constexpr std::uint8_t width_of(Kind storage) noexcept {
-  switch (storage) {
-    case Kind::Bool:
-    case Kind::Int8:
-    case Kind::UInt8: return 1;
-    case Kind::Int16:
-    case Kind::UInt16: return 2;
-    case Kind::Int32:
-    case Kind::UInt32:
-    case Kind::Float: return 4;
-    case Kind::String: return 16;
-    default: return 8;
-  }
+inline bool holds_unions(const FieldDef& field) noexcept {
+  return field.kind == Kind::Message && field.message->role == FlatRole::Union;
 }
 
-constexpr bool is_signed(Kind kind) noexcept {
-  return kind == Kind::Int8 || kind == Kind::Int16 || kind == Kind::Int32 || kind == Kind::Int64;
+/// What one value of the field takes in a FlatBuffers table, struct or vector.
+inline std::size_t inline_size(const FieldDef& field) noexcept {
+  if (is_scalar(field.storage)) return field.width;
+  const bool is_struct = field.kind == Kind::Message && field.message->role == FlatRole::Struct;
+  return is_struct ? field.message->flat.size : sizeof(std::uint32_t);
 }
-
-constexpr bool is_integer(Kind kind) noexcept { return kind >= Kind::Int8 && kind <= Kind::UInt64; }
-
-constexpr bool is_scalar(Kind kind) noexcept { return kind <= Kind::Double; }
 
 }  // namespace anymsg::detail

@@ -173,6 +173,7 @@ class TextParser {
 
 Result<void> merge_text(MessageRef target, std::string_view text, const TextParseOptions& options) {
   return guarded([&] {
+    Access::type(target).require_protobuf("protobuf text");
     const ParseTarget parse(target, text, options.limits);
     read_source_text(parse.input(), [&](std::string_view clean) {
       TextParser(clean, parse, options).read_document(parse.node, parse.type);

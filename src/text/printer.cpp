@@ -1,15 +1,13 @@
 #include <algorithm>
-#include <cmath>
 
 #include <anymsg/text.hpp>
 
-#include "base/number_text.hpp"
 #include "base/output.hpp"
 #include "base/raw_field.hpp"
 #include "base/scoped_value.hpp"
-#include "base/utf8.hpp"
 #include "message/access.hpp"
 #include "message/required.hpp"
+#include "schema/scalar_text.hpp"
 #include "text/names.hpp"
 #include "wire/any.hpp"
 
@@ -79,53 +77,11 @@ class TextPrinter {
     }
     begin_line(label, ": ");
     if (element.storage == Kind::String) {
-      print_string(text_at(slot), element.kind == Kind::String);
+      append_quoted(out_, text_at(slot), element.kind);
     } else {
-      print_scalar(slot, element);
+      out_ += scalar_text(load_bits(slot, element.width), element);
     }
     out_ += '\n';
-  }
-
-  void print_scalar(const char* slot, const FieldDef& element) {
-    const std::uint64_t bits = load_bits(slot, element.width);
-    const std::int64_t number = to_number(bits, element.storage);
-    if (element.kind == Kind::Float) return print_real(load<float>(slot));
-    if (element.kind == Kind::Double) return print_real(load<double>(slot));
-    if (element.kind == Kind::Bool) return append_part(out_, bits != 0 ? "true" : "false");
-    if (element.kind == Kind::Enum) {
-      if (const auto* named = element.enumeration->find(number))
-        return append_part(out_, named->name);
-    }
-    is_signed(element.storage) ? append_part(out_, number) : append_part(out_, bits);
-  }
-
-  template <class Real>
-  void print_real(Real value) {
-    if (std::isnan(value)) return append_part(out_, "nan");
-    if (std::isinf(value)) return append_part(out_, value > 0 ? "inf" : "-inf");
-    std::array<char, max_number_size> text{};
-    out_.append(text.data(), write_real(text.data(), value));
-  }
-
-  void print_string(std::string_view text, bool keeps_unicode) {
-    constexpr std::string_view escaped = "\n\r\t\"'\\";
-    constexpr std::string_view escapes = "nrt\"'\\";
-    out_ += '"';
-    while (!text.empty()) {
-      const CodePoint point = decode_utf8(text);
-      const auto byte = static_cast<std::uint8_t>(text[0]);
-      std::size_t size = 1;
-      if (const std::size_t index = escaped.find(text[0]); index != escaped.npos) {
-        out_ += {'\\', escapes[index]};
-      } else if (point.size == 0 || is_control(point.value) || (point.size > 1 && !keeps_unicode)) {
-        out_ += {'\\', hex_digits[byte >> 6], hex_digits[(byte >> 3) & 7], hex_digits[byte & 7]};
-      } else {
-        size = point.size;
-        out_ += text.substr(0, size);
-      }
-      text.remove_prefix(size);
-    }
-    out_ += '"';
   }
 
   /// Only where reading it back gives the very same bytes.
@@ -158,7 +114,7 @@ class TextPrinter {
       }
       begin_line(label, ": ");
       if (field->wire_type == WireType::LengthDelimited) {
-        print_string(contents, false);
+        append_quoted(out_, contents, Kind::Bytes);
       } else if (field->wire_type == WireType::Varint) {
         append_part(out_, field->integer);
       } else {
@@ -182,6 +138,7 @@ class TextPrinter {
 Result<void> append_text(std::string& out, const MessageView& message,
                          const TextWriteOptions& options) {
   return append_or_restore(out, [&] {
+    Access::type(message).require_protobuf("protobuf text");
     if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
     TextPrinter(out, options).print_fields(Access::node(message), Access::type(message));
   });

@@ -8,7 +8,8 @@ namespace anymsg::detail {
 
 const MessageDef* find_any_type(const MessageDef& any, std::string_view url) {
   if (url.find('/') == std::string_view::npos) return nullptr;
-  return any.pool->messages_by_name.find(last_part(url, '/'));
+  const MessageDef* const type = any.pool->messages_by_name.find(last_part(url, '/'));
+  return type != nullptr && type->role == FlatRole::None ? type : nullptr;
 }
 
 const MessageDef& any_type_or_fail(const MessageDef& any, std::string_view url) {
@@ -31,8 +32,9 @@ void pack_any(Node& node, const MessageDef& any, std::string_view url, Node* pay
 }
 
 AnyPayload::AnyPayload(const Node& node, const MessageDef& any, std::size_t depth,
-                       const AnyPayload* outer)
-    : message_(MessageType(&any_type_or_fail(any, node.text(any_url_field(any))))),
+                       const AnyPayload* outer, Strings strings)
+    : message_(std::make_shared<DynamicMessage>(
+          MessageType(&any_type_or_fail(any, node.text(any_url_field(any)))))),
       deepest_(outer != nullptr ? outer->deepest_ : depth + Limits{}.max_depth),
       memory_left_(outer != nullptr ? outer->memory_left_
                                     : memory_budget({}, node.text(any_value_field(any)).size())) {
@@ -41,17 +43,19 @@ AnyPayload::AnyPayload(const Node& node, const MessageDef& any, std::size_t dept
   }
   const Limits limits{
       .max_depth = deepest_ - depth - 1, .memory_base = memory_left_, .memory_per_input_byte = 0};
-  value_or_fail(merge_binary_borrowed(message_, node.text(any_value_field(any)),
-                                      {.allow_partial = true, .limits = limits}));
-  memory_left_ -= Access::context(message_).arena->reserved();
+  const std::string_view bytes = node.text(any_value_field(any));
+  const BinaryParseOptions options{.allow_partial = true, .limits = limits};
+  value_or_fail(strings == Strings::Borrow ? merge_binary_borrowed(*message_, bytes, options)
+                                           : merge_binary(*message_, bytes, options));
+  memory_left_ -= Access::context(*message_).arena->reserved();
 }
 
 bool AnyPayload::known_fields_give(std::string_view bytes) {
-  message_.discard_unknown_fields();
-  return value_or_fail(to_binary(message_, {.allow_partial = true})) == bytes;
+  message_->discard_unknown_fields();
+  return value_or_fail(to_binary(*message_, {.allow_partial = true})) == bytes;
 }
 
-const Node& AnyPayload::node() const noexcept { return Access::node(message_); }
-const MessageDef& AnyPayload::type() const noexcept { return Access::type(message_); }
+const Node& AnyPayload::node() const noexcept { return Access::node(*message_); }
+const MessageDef& AnyPayload::type() const noexcept { return Access::type(*message_); }
 
 }  // namespace anymsg::detail

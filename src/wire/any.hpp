@@ -1,11 +1,13 @@
 // The payload of a google.protobuf.Any, for the formats that show or take it as a message.
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include <anymsg/dynamic_message.hpp>
 
 #include "message/node.hpp"
+#include "wire/decoder.hpp"
 
 namespace anymsg::detail {
 
@@ -28,16 +30,18 @@ class AnyPayload {
  public:
   /// Fails if the type is unknown or the bytes do not parse. `depth` is that of the Any in the
   /// whole document, and `outer` the payload that it is in, if any.
-  AnyPayload(const Node& node, const MessageDef& any, std::size_t depth, const AnyPayload* outer);
+  AnyPayload(const Node& node, const MessageDef& any, std::size_t depth, const AnyPayload* outer,
+             Strings strings = Strings::Borrow);
 
   /// Drops the unknown fields, and says whether the rest serializes to exactly `bytes`.
   [[nodiscard]] bool known_fields_give(std::string_view bytes);
 
+  [[nodiscard]] std::shared_ptr<const DynamicMessage> message() const noexcept { return message_; }
   [[nodiscard]] const Node& node() const noexcept;
   [[nodiscard]] const MessageDef& type() const noexcept;
 
  private:
-  DynamicMessage message_;
+  std::shared_ptr<DynamicMessage> message_;
   std::size_t deepest_;
   std::size_t memory_left_;
 };

@@ -13,6 +13,7 @@ using namespace detail;
 Result<void> merge(const MessageRef& message, std::string_view bytes,
                    const BinaryParseOptions& options, Strings strings) {
   return guarded([&] {
+    Access::type(message).require_protobuf("protobuf binary");
     const ParseTarget target(message, bytes, options.limits);
     Decoder decoder(target.input(), target.arena, target.max_depth,
                     target.input_is_copy() ? Strings::Copy : strings);
@@ -61,6 +62,10 @@ Result<std::string> to_binary(const MessageView& message, const BinaryWriteOptio
   return write_new([&](std::string& out) { return append_binary(out, message, options); });
 }
 
-std::size_t MessageView::byte_size() const { return encoded_size(*node_, *type_); }
+std::size_t MessageView::byte_size() const {
+  if (type_->role != FlatRole::None)
+    misuse("byte_size() does not apply to FlatBuffers type ", type_->full_name);
+  return encoded_size(*node_, *type_);
+}
 
 }  // namespace anymsg

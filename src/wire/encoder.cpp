@@ -208,11 +208,7 @@ class Encoder {
   [[gnu::noinline]] char* write_sorted_map(char* cursor, const MapBlock& map,
                                            const FieldDef& field) {
     const auto outer_count = std::ssize(sorted_entries_);
-    map.for_each([&](const MapBlock::Entry& entry) { sorted_entries_.push_back(&entry); });
-    std::sort(sorted_entries_.begin() + outer_count, sorted_entries_.end(),
-              [storage = field.map_key().storage](const auto* a, const auto* b) {
-                return key_precedes(a->key, b->key, storage);
-              });
+    map.append_sorted(sorted_entries_, field.map_key().storage);
     while (std::ssize(sorted_entries_) > outer_count) {
       const MapBlock::Entry& entry = *sorted_entries_.back();
       sorted_entries_.pop_back();
@@ -266,6 +262,7 @@ class Encoder {
 
 void encode(std::string& out, const Node& node, const MessageDef& type,
             const BinaryWriteOptions& options) {
+  type.require_protobuf("protobuf binary");
   Encoder encoder(options.deterministic);
   const char* const first = encoder.write_fields(encoder.buffer.start(), node, type);
   if (encoder.lacks_required && !options.allow_partial) check_required(node, type);

@@ -1,0 +1,49 @@
+// The FlatBuffers binary format, for tables loaded from a `.bfbs` schema. In a build without
+// FlatBuffers, each of these fails with `ErrorCode::Unsupported`.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <anymsg/dynamic_message.hpp>
+#include <anymsg/limits.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+struct FlatBufferParseOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// The buffer starts with its own size.
+  bool size_prefixed = false;
+  /// Accept a buffer that lacks the file identifier of the schema's root type.
+  bool ignore_identifier = false;
+  Limits limits{};
+};
+
+struct FlatBufferWriteOptions {
+  /// Accept missing required fields.
+  bool allow_partial = false;
+  /// Start the buffer with its own size.
+  bool size_prefixed = false;
+  /// Write the message although its input had data that the schema does not describe, and which
+  /// is therefore lost.
+  bool discard_unknown = false;
+};
+
+/// Checks every offset. Data that the schema does not describe cannot be kept, since its size is
+/// unknown; the message notes it among its unknown fields.
+ANYMSG_API Result<DynamicMessage> parse_flatbuffer(const MessageType& type, std::string_view bytes,
+                                                   const FlatBufferParseOptions& options = {});
+/// Parses into `target`, as a merge. After an error `target` is valid, and may hold part of it.
+ANYMSG_API Result<void> merge_flatbuffer(MessageRef target, std::string_view bytes,
+                                         const FlatBufferParseOptions& options = {});
+
+/// Sorts vectors whose elements have a `key`. Alignment is relative to the start of the buffer.
+ANYMSG_API Result<std::string> to_flatbuffer(const MessageView& message,
+                                             const FlatBufferWriteOptions& options = {});
+/// After an error `out` is as it was.
+ANYMSG_API Result<void> append_flatbuffer(std::string& out, const MessageView& message,
+                                          const FlatBufferWriteOptions& options = {});
+
+}  // namespace anymsg

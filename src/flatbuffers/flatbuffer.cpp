@@ -1,0 +1,51 @@
+#include "base/output.hpp"
+#include "flatbuffers/codec.hpp"
+
+namespace anymsg {
+namespace {
+
+using namespace detail;
+
+void require_table(const MessageDef& type) {
+  if (type.role == FlatRole::Table) return;
+  if (type.role == FlatRole::None) {
+    fail(ErrorCode::Unsupported, type.full_name,
+         " is a protobuf type, so it has no FlatBuffers form");
+  }
+  fail(ErrorCode::Unsupported, type.full_name,
+       " is not a table, so it cannot be the root of a buffer");
+}
+
+}  // namespace
+
+Result<void> merge_flatbuffer(MessageRef target, std::string_view bytes,
+                              const FlatBufferParseOptions& options) {
+  return guarded([&] {
+    require_table(Access::type(target));
+    const ParseTarget parse(target, bytes, options.limits);
+    decode_flatbuffer(parse, options);
+    if (!options.allow_partial) check_required(parse.node, parse.type);
+  });
+}
+
+Result<DynamicMessage> parse_flatbuffer(const MessageType& type, std::string_view bytes,
+                                        const FlatBufferParseOptions& options) {
+  return parse_new(type,
+                   [&](MessageRef target) { return merge_flatbuffer(target, bytes, options); });
+}
+
+Result<void> append_flatbuffer(std::string& out, const MessageView& message,
+                               const FlatBufferWriteOptions& options) {
+  return guarded([&] {
+    require_table(Access::type(message));
+    if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
+    encode_flatbuffer(out, Access::node(message), Access::type(message), options);
+  });
+}
+
+Result<std::string> to_flatbuffer(const MessageView& message,
+                                  const FlatBufferWriteOptions& options) {
+  return write_new([&](std::string& out) { return append_flatbuffer(out, message, options); });
+}
+
+}  // namespace anymsg

@@ -1,0 +1,29 @@
+// A FlatBuffers message cannot keep what its schema does not describe, so it keeps a note of it: a
+// varint among its unknown fields, which copies, merges and compares like any other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/raw_field.hpp"
+#include "base/strings.hpp"
+
+namespace anymsg::detail {
+
+/// The note's field number. Fingerprints include these, so they never change.
+enum class Unseen : std::uint8_t {
+  Field = 1,         ///< With the field's id.
+  UnionMember = 2,   ///< With the member's number.
+  TrailingData = 3,  ///< With the number of bytes.
+};
+
+inline std::string describe_unseen(const RawField& note) {
+  const auto is = [&](Unseen kind) { return note.number == static_cast<std::uint32_t>(kind); };
+  if (is(Unseen::Field)) return concat("field id ", note.integer, ", which the schema lacks");
+  if (is(Unseen::UnionMember))
+    return concat("union member ", note.integer, ", which the schema lacks");
+  if (is(Unseen::TrailingData)) return concat(counted(note.integer, "byte"), " after the buffer");
+  return concat("protobuf field ", note.number);
+}
+
+}  // namespace anymsg::detail
