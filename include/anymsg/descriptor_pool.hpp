@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -33,6 +34,9 @@ class ANYMSG_API DescriptorPool {
   [[nodiscard]] std::vector<MessageType> message_types() const;
   [[nodiscard]] std::vector<EnumType> enum_types() const;
   [[nodiscard]] std::vector<Field> extensions() const;
+
+  /// The protobuf files that loaded whole, imports first, as a FileDescriptorSet for `protoc`.
+  [[nodiscard]] std::string to_descriptor_set() const;
 
  private:
   friend struct detail::Access;

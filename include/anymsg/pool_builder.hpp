@@ -33,7 +33,7 @@ class ANYMSG_API PoolBuilder {
   PoolBuilder& operator=(const PoolBuilder& other);
   ~PoolBuilder();
 
-  /// A FileDescriptorProto or FileDescriptorSet in either base64 alphabet, padded or not. White
+  /// Any of the three binary forms below, in either base64 alphabet, padded or not. White
   /// space is ignored, as are the quotes and commas between pieces pasted from C#.
   PoolBuilder& add_base64(std::string_view text, std::string_view origin = {});
   /// One blob, in the pieces that C# generated code passes to `string.Concat`.
@@ -45,9 +45,18 @@ class ANYMSG_API PoolBuilder {
   PoolBuilder& add_file_descriptor(std::string_view bytes, std::string_view origin = {});
   /// A serialized FileDescriptorSet, as `protoc --descriptor_set_out` writes.
   PoolBuilder& add_descriptor_set(std::string_view bytes, std::string_view origin = {});
+  /// A `.bfbs`, as `flatc --binary --schema --bfbs-builtins` writes.
+  PoolBuilder& add_flatbuffers_schema(std::string_view bytes, std::string_view origin = {});
 
-  /// A schema file, or all of those in a folder and below it. The manual lists the extensions.
+  /// C#, Java or Python source that protoc generated. It is only scanned, never run.
+  PoolBuilder& add_generated_code(std::string_view source, std::string_view origin = {});
+
+  /// A schema file, or all of those in a folder and below it: `.b64`, `.binpb`, `.desc`,
+  /// `.protoset`,
+  /// `.bfbs`, `.cs`, `.java`, `.py` and `.proto`. A `.proto` is read only by `build()`.
   PoolBuilder& add_path(const std::filesystem::path& path);
+  /// Where `.proto` files find their imports, before the folders that they were given in.
+  PoolBuilder& add_import_path(const std::filesystem::path& folder);
 
   /// Fails with the first error.
   Result<DescriptorPool> build() const;

@@ -73,6 +73,7 @@ class Declarer {
     spread_blocks();
     for (const Extension& extension : extensions_) declare_extension(extension);
     for (const Message& message : messages_) publish(message);
+    for (const ProtoFile* const file : files) keep_for_export(*file);
   }
 
  private:
@@ -112,6 +113,15 @@ class Declarer {
     def.full_name = pool_.keep(descriptor.full_name());
     def.file_name = file_name_;
     def.is_built_in = file.is_built_in;
+    def.syntax = file.syntax;
+    for (int i = 0; i < descriptor.extension_range_count(); ++i) {
+      const pb::Descriptor::ExtensionRange& range = *descriptor.extension_range(i);
+#if GOOGLE_PROTOBUF_VERSION >= 4024000
+      def.extension_ranges.emplace_back(range.start_number(), range.end_number() - 1);
+#else
+      def.extension_ranges.emplace_back(range.start, range.end - 1);
+#endif
+    }
     def.is_map_entry = descriptor.options().map_entry();
     def.is_message_set = descriptor.options().message_set_wire_format();
     for (int i = 0; i < descriptor.reserved_name_count(); ++i) {
@@ -227,6 +237,7 @@ class Declarer {
   std::optional<Error> attempt(const ProtoFile& file, const Declare& declare) {
     const Result<void> result = guarded(declare);
     if (result) return std::nullopt;
+    incomplete_.insert(&file);
     const Error error = file.make_error(result.error().code, result.error().message);
     const bool echoes_import =
         file.missing_imports.empty() &&
@@ -310,6 +321,17 @@ class Declarer {
     }
   }
 
+  void keep_for_export(const ProtoFile& file) {
+    const auto is_incomplete = [&](const ProtoFile* each) { return incomplete_.contains(each); };
+    if (file.descriptor == nullptr || std::ranges::any_of(file.imports, is_incomplete))
+      incomplete_.insert(&file);
+    if (is_incomplete(&file)) return;
+    LoadedFile& kept = pool_.files.emplace_back(
+        LoadedFile{pool_.keep(file.proto->name()), file.blob->bytes, {}, file.is_built_in});
+    for (const ProtoFile* const import : file.imports)
+      kept.imports.emplace_back(import->proto->name());
+  }
+
   PoolDef& pool_;
   std::vector<Error>& errors_;
   std::string_view file_name_;
@@ -319,6 +341,7 @@ class Declarer {
   std::unordered_map<const pb::EnumDescriptor*, const EnumDef*> enums_;
   std::set<std::pair<const MessageDef*, std::uint32_t>> extension_numbers_;
   std::set<const ProtoFile*> reported_;
+  std::set<const ProtoFile*> incomplete_;
 };
 
 }  // namespace

@@ -62,10 +62,10 @@ class Lowering {
     if (syntax.empty()) {
       return {.openness = Openness::Closed, .packing = Packing::Expanded, .utf8 = Utf8::None};
     }
+    file_.syntax = syntax == "proto3" ? Syntax::Proto3 : Syntax::Editions;
     if (syntax == "proto3") return {.presence = Presence::Implicit};
     if (syntax != "editions") fail(ErrorCode::InvalidSchema, "unknown syntax ", excerpt(syntax));
 
-    has_features_ = true;
     const auto field = find_raw_field(file_.blob->bytes, edition_in_file, WireType::Varint);
     const std::uint64_t number = field ? field->integer : 0;
     for (const Edition known : {Edition::Of2023, Edition::Of2024, Edition::Unstable}) {
@@ -77,7 +77,7 @@ class Lowering {
 
   template <class Element>
   Features inherit(Features features, const Element& element, std::uint32_t number) const {
-    if (!has_features_ || !element.has_options()) return features;
+    if (file_.syntax != Syntax::Editions || !element.has_options()) return features;
     const std::string options = element.options().SerializePartialAsString();
     for (std::string_view rest = options; const auto option = take_raw_field(rest);) {
       if (option->number != number) continue;
@@ -169,7 +169,6 @@ class Lowering {
   }
 
   ProtoFile& file_;
-  bool has_features_ = false;
 };
 
 }  // namespace

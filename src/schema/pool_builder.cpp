@@ -1,6 +1,8 @@
 #include <anymsg/pool_builder.hpp>
 
+#include "schema/bfbs.hpp"
 #include "schema/layout.hpp"
+#include "schema/proto_source.hpp"
 #include "schema/protobuf_loader.hpp"
 #include "schema/sources.hpp"
 
@@ -57,6 +59,21 @@ PoolBuilder& PoolBuilder::add_descriptor_set(std::string_view bytes, std::string
   return *this;
 }
 
+PoolBuilder& PoolBuilder::add_flatbuffers_schema(std::string_view bytes, std::string_view origin) {
+  add(*sources_, &SchemaSources::add_flatbuffers_schema, bytes, origin);
+  return *this;
+}
+
+PoolBuilder& PoolBuilder::add_generated_code(std::string_view source, std::string_view origin) {
+  add(*sources_, &SchemaSources::add_generated_code, source, origin);
+  return *this;
+}
+
+PoolBuilder& PoolBuilder::add_import_path(const std::filesystem::path& folder) {
+  sources_->import_paths.push_back(folder);
+  return *this;
+}
+
 PoolBuilder& PoolBuilder::add_path(const std::filesystem::path& path) {
   sources_->add_path(path);
   return *this;
@@ -65,7 +82,11 @@ PoolBuilder& PoolBuilder::add_path(const std::filesystem::path& path) {
 PartialPool PoolBuilder::build_partial() const {
   const auto pool = std::make_shared<detail::PoolDef>();
   std::vector<Error> errors = sources_->errors;
-  detail::load_protobuf(sources_->descriptors, *pool, errors);
+  std::vector<detail::SchemaBlob> blobs = detail::compile_proto_sources(*sources_, errors);
+  if (!blobs.empty())
+    blobs.insert(blobs.end(), sources_->descriptors.begin(), sources_->descriptors.end());
+  detail::load_protobuf(blobs.empty() ? sources_->descriptors : blobs, *pool, errors);
+  detail::load_flatbuffers(sources_->flatbuffers, *pool, errors);
   detail::seal(*pool);
   return {DescriptorPool(pool), std::move(errors)};
 }

@@ -18,23 +18,6 @@ namespace {
 
 using FieldProto = pb::FieldDescriptorProto;
 
-const std::vector<SchemaBlob>& built_in_blobs() {
-  static const std::vector<SchemaBlob> blobs = [] {
-    std::vector<SchemaBlob> all;
-    for (const pb::Descriptor* const type :
-         {pb::Any::descriptor(), pb::Api::descriptor(), pb::Duration::descriptor(),
-          pb::Empty::descriptor(), pb::FieldMask::descriptor(), pb::SourceContext::descriptor(),
-          pb::Struct::descriptor(), pb::Timestamp::descriptor(), pb::Type::descriptor(),
-          pb::BoolValue::descriptor(), pb::FileDescriptorSet::descriptor()}) {
-      pb::FileDescriptorProto file;
-      type->file()->CopyTo(&file);
-      all.push_back({"built in", file.SerializeAsString()});
-    }
-    return all;
-  }();
-  return blobs;
-}
-
 void normalize_fields(pb::RepeatedPtrField<FieldProto>& fields) {
   for (FieldProto& field : fields) {
     if (field.has_json_name() &&
@@ -53,6 +36,11 @@ void normalize_fields(pb::RepeatedPtrField<FieldProto>& fields) {
 void normalize_messages(pb::RepeatedPtrField<pb::DescriptorProto>& messages) {
   for (pb::DescriptorProto& message : messages) {
     normalize_fields(*message.mutable_field());
+    if (message.oneof_decl().empty()) {  // Some generators write a 0 for no oneof.
+      for (FieldProto& field : *message.mutable_field()) {
+        if (field.oneof_index() == 0) field.clear_oneof_index();
+      }
+    }
     normalize_fields(*message.mutable_extension());
     normalize_messages(*message.mutable_nested_type());
   }
@@ -66,6 +54,23 @@ pb::FileDescriptorProto* parse(const SchemaBlob& blob, pb::Arena& arena) {
 }
 
 }  // namespace
+
+const std::vector<SchemaBlob>& built_in_blobs() {
+  static const std::vector<SchemaBlob> blobs = [] {
+    std::vector<SchemaBlob> all;
+    for (const pb::Descriptor* const type :
+         {pb::Any::descriptor(), pb::Api::descriptor(), pb::Duration::descriptor(),
+          pb::Empty::descriptor(), pb::FieldMask::descriptor(), pb::SourceContext::descriptor(),
+          pb::Struct::descriptor(), pb::Timestamp::descriptor(), pb::Type::descriptor(),
+          pb::BoolValue::descriptor(), pb::FileDescriptorSet::descriptor()}) {
+      pb::FileDescriptorProto file;
+      type->file()->CopyTo(&file);
+      all.push_back({"built in", file.SerializeAsString()});
+    }
+    return all;
+  }();
+  return blobs;
+}
 
 void normalize(pb::FileDescriptorProto& file) {
   file.clear_source_code_info();

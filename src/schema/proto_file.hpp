@@ -12,6 +12,7 @@
 #include <google/protobuf/descriptor.pb.h>
 
 #include "schema/sources.hpp"
+#include "schema/tables.hpp"
 
 namespace anymsg::detail {
 
@@ -43,6 +44,7 @@ struct ProtoFile {
 
   std::vector<ProtoFile*> imports;
   std::vector<std::string> missing_imports;
+  Syntax syntax = Syntax::Proto2;
   ScopeTraits traits;
   const pb::FileDescriptor* descriptor = nullptr;  ///< Once built.
   std::optional<Error> error;                      ///< If it cannot be.
@@ -51,6 +53,9 @@ struct ProtoFile {
     return {.code = code, .message = concat(proto->name(), ": ", message), .origin = blob->origin};
   }
 };
+
+/// The well-known types and descriptor.proto, from the linked libprotobuf.
+const std::vector<SchemaBlob>& built_in_blobs();
 
 /// Removes the differences between generators that mean nothing: source info, derived JSON names,
 /// and empty strings written in place of absent ones.

@@ -7,11 +7,15 @@
 #include "base/file.hpp"
 #include "base/raw_field.hpp"
 #include "base/source_text.hpp"
+#include "schema/generated_code.hpp"
 
 namespace anymsg::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view no_descriptor =
+    "the source holds no descriptor; code generated for a lite runtime has none";
 
 void check_framing(std::string_view bytes) {
   if (bytes.empty()) fail(ErrorCode::InvalidSchema, "the schema is empty");
@@ -59,7 +63,12 @@ struct FileKind {
 
 constexpr auto file_kinds = std::to_array<FileKind>({
     {".b64", &SchemaSources::add_base64},
+    {".bfbs", &SchemaSources::add_flatbuffers_schema},
     {".binpb", &SchemaSources::add_binary},
+    {".cs", &SchemaSources::add_any_generated_code},
+    {".java", &SchemaSources::add_any_generated_code},
+    {".py", &SchemaSources::add_any_generated_code},
+    {".proto", nullptr},  // Compiled later, once all import paths are known.
     {".desc", &SchemaSources::add_binary},
     {".protoset", &SchemaSources::add_binary},
 });
@@ -104,8 +113,14 @@ void SchemaSources::add_descriptor_set(std::string_view bytes, const std::string
   }
 }
 
+void SchemaSources::add_flatbuffers_schema(std::string_view bytes, const std::string& origin) {
+  flatbuffers.push_back({origin, std::string(bytes)});
+}
+
 void SchemaSources::add_binary(std::string_view bytes, const std::string& origin) {
-  if (looks_like_set(bytes)) {
+  if (bytes.size() >= 8 && bytes.substr(4, 4) == "BFBS") {
+    add_flatbuffers_schema(bytes, origin);
+  } else if (looks_like_set(bytes)) {
     add_descriptor_set(bytes, origin);
   } else {
     add_file_descriptor(bytes, origin);
@@ -116,21 +131,45 @@ void SchemaSources::add_base64(std::string_view text, const std::string& origin)
   add_binary(read_source_text(text, decode_pasted_base64), origin);
 }
 
+void SchemaSources::add_any_generated_code(std::string_view source, const std::string& origin) {
+  for (const EmbeddedDescriptor& found : find_embedded_descriptors(source)) {
+    found.is_base64 ? add_base64(found.data, origin) : add_file_descriptor(found.data, origin);
+  }
+}
+
+void SchemaSources::add_generated_code(std::string_view source, const std::string& origin) {
+  const std::size_t count = descriptors.size();
+  add_any_generated_code(source, origin);
+  if (descriptors.size() == count) fail(ErrorCode::InvalidSchema, no_descriptor);
+}
+
 void SchemaSources::add_path(const fs::path& path) {
-  const auto add_file = [&](const fs::path& file) {
+  const auto add_file = [&](const fs::path& file, const fs::path& root) {
     attempt(file.string(), [&] {
       const FileKind* const kind = kind_of_file(file);
-      (this->*(kind != nullptr ? kind->read : &SchemaSources::add_binary))(read_file(file),
-                                                                           file.string());
+      const std::string contents = read_file(file);
+      if (kind == nullptr) return add_binary(contents, file.string());
+      if (kind->read == nullptr) return proto_sources.push_back({file, root});
+      (this->*kind->read)(contents, file.string());
     });
   };
+  const auto count = [&] {
+    return descriptors.size() + flatbuffers.size() + proto_sources.size() + errors.size();
+  };
 
-  std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) return add_file(path);
   attempt(path.string(), [&] {
-    const std::vector<fs::path> files = schema_files_below(path);
-    if (files.empty()) fail(ErrorCode::InvalidSchema, "the folder holds no schema");
-    std::ranges::for_each(files, add_file);
+    const std::size_t count_before = count();
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+      for (const fs::path& file : schema_files_below(path)) add_file(file, path);
+      if (count() == count_before) fail(ErrorCode::InvalidSchema, "the folder holds no schema");
+    } else if (path.extension() == ".fbs") {
+      fail(ErrorCode::Unsupported,
+           "compile it with `flatc --binary --schema --bfbs-builtins`, and load the .bfbs");
+    } else {
+      add_file(path, path.parent_path());
+      if (count() == count_before) fail(ErrorCode::InvalidSchema, no_descriptor);
+    }
   });
 }
 

@@ -17,16 +17,28 @@ struct SchemaBlob {
   std::string bytes;
 };
 
+struct ProtoSource {
+  std::filesystem::path file;
+  std::filesystem::path root;  ///< What its name is relative to, unless an import path holds it.
+};
+
 struct SchemaSources {
   std::vector<SchemaBlob> descriptors;  ///< One FileDescriptorProto each.
+  std::vector<SchemaBlob> flatbuffers;
+  std::vector<ProtoSource> proto_sources;
+  std::vector<std::filesystem::path> import_paths;
   std::vector<Error> errors;
   std::size_t unnamed_count = 0;
 
   void add_file_descriptor(std::string_view bytes, const std::string& origin);
   void add_descriptor_set(std::string_view bytes, const std::string& origin);
-  /// Either of those; their bytes tell them apart.
+  void add_flatbuffers_schema(std::string_view bytes, const std::string& origin);
+  /// Any of those; their bytes tell them apart.
   void add_binary(std::string_view bytes, const std::string& origin);
   void add_base64(std::string_view text, const std::string& origin);
+  /// Fails if the source holds no descriptor.
+  void add_generated_code(std::string_view source, const std::string& origin);
+  void add_any_generated_code(std::string_view source, const std::string& origin);
   /// Records its own failures, one for each bad file.
   void add_path(const std::filesystem::path& path);
 

@@ -1,0 +1,48 @@
+#include "stream/byte_source.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "base/failure.hpp"
+
+namespace anymsg::detail {
+namespace {
+
+constexpr std::size_t first_size = std::size_t{128} << 10;
+
+std::size_t read_available(std::istream& in, std::span<char> out) {
+  errno = 0;
+  // Only the first byte may have to be waited for.
+  std::streamsize count = in.read(out.data(), 1).gcount();
+  if (count == 1) count += in.readsome(out.data() + 1, std::ssize(out) - 1);
+  if (count == 0 && (in.bad() || !in.eof())) {
+    fail(ErrorCode::Io,
+         errno != 0 ? std::generic_category().message(errno) : "the stream cannot be read");
+  }
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace
+
+ByteSource::ByteSource(std::istream& in)
+    : read_([&in](std::span<char> out) { return read_available(in, out); }),
+      buffer_(first_size, '\0') {}
+
+void ByteSource::decompress() {
+  read_ = make_gzip_reader(window(), read_);
+  end_ = begin_;
+}
+
+bool ByteSource::read_more() {
+  if (end_ == buffer_.size()) {
+    std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
+    end_ -= std::exchange(begin_, 0);
+    if (end_ > buffer_.size() / 2) buffer_.resize(end_ * 2);
+  }
+  const std::size_t count = read_(std::span(buffer_).subspan(end_));
+  end_ += count;
+  return count > 0;
+}
+
+}  // namespace anymsg::detail
