@@ -11,13 +11,19 @@ sources = files(
   'base/utf8.cpp',
   'schema/declarations.cpp',
   'schema/descriptor_pool.cpp',
+  'schema/export.cpp',
+  'schema/fbs_text.cpp',
+  'schema/generated_code.cpp',
   'schema/handles.cpp',
   'schema/imports.cpp',
   'schema/layout.cpp',
   'schema/lowering.cpp',
   'schema/pool_builder.cpp',
   'schema/proto_file.cpp',
+  'schema/proto_source.cpp',
+  'schema/proto_text.cpp',
   'schema/protobuf_loader.cpp',
+  'schema/scalar_text.cpp',
   'schema/sources.cpp',
   'schema/tables.cpp',
   'schema/well_known.cpp',
@@ -49,25 +55,68 @@ sources = files(
   'wire/reverse_buffer.cpp',
   'json/json.cpp',
   'json/output.cpp',
+  'json/read_flat.cpp',
   'json/read_scalar.cpp',
   'json/read_well_known.cpp',
   'json/reader.cpp',
   'json/tokens.cpp',
   'json/well_known_text.cpp',
+  'json/write_flat.cpp',
   'json/write_unknown.cpp',
   'json/write_well_known.cpp',
   'json/writer.cpp',
   'text/parser.cpp',
   'text/printer.cpp',
   'text/scanner.cpp',
+  'query/align.cpp',
+  'query/any.cpp',
+  'query/diff.cpp',
+  'query/diff_rules.cpp',
+  'query/field_path.cpp',
+  'query/fingerprint.cpp',
+  'query/held_value.cpp',
+  'query/list_pairing.cpp',
+  'query/merge.cpp',
+  'query/path.cpp',
+  'stream/byte_source.cpp',
+  'stream/crc32c.cpp',
+  'stream/gzip.cpp',
+  'stream/reader.cpp',
+  'stream/writer.cpp',
 )
 
+zlib_dep = dependency('zlib', required: get_option('zlib'), include_type: 'system')
+xxhash_dep = dependency('libxxhash', version: '>=0.8', required: get_option('xxhash'), include_type: 'system')
+feature_args = zlib_dep.found() ? ['-DANYMSG_HAS_ZLIB'] : []
+feature_args += xxhash_dep.found() ? ['-DANYMSG_HAS_XXHASH'] : []
+feature_args += get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
+
+# Debian ships the parser in libprotobuf, but its header in libprotoc-dev.
+if cpp.has_header('google/protobuf/compiler/importer.h', dependencies: protobuf_dep, required: get_option('proto_source'))
+  feature_args += '-DANYMSG_HAS_PROTO_PARSER'
+endif
+
+flatbuffers_dep = dependency('flatbuffers', required: get_option('flatbuffers'), include_type: 'system')
+sources += files('flatbuffers/decoder.cpp', 'flatbuffers/flatbuffer.cpp')
+if flatbuffers_dep.found()
+  sources += files('flatbuffers/encoder.cpp', 'schema/bfbs.cpp')
+else
+  sources += files('flatbuffers/disabled.cpp')
+endif
+
 private_includes = include_directories('.')
+
+# Only their headers are used, so programs that link anymsg need none of them.
+header_only_deps = []
+foreach dep : [json_dep, flatbuffers_dep, xxhash_dep]
+  header_only_deps += dep.partial_dependency(compile_args: true, includes: true)
+endforeach
 
 anymsg_lib = library(
   'anymsg', sources,
   include_directories: [public_includes, private_includes],
-  dependencies: [protobuf_dep, json_dep.partial_dependency(compile_args: true, includes: true)],
+  cpp_args: feature_args,
+  dependencies: [protobuf_dep, zlib_dep, header_only_deps],
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
   soversion: '0.1',

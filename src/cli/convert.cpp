@@ -1,11 +1,14 @@
-#include "input.hpp"
 #include "output.hpp"
 #include "schemas.hpp"
 
 namespace anymsg::cli {
 
 ExitStatus run_convert(const Arguments& arguments) {
-  write_message(read_message(arguments.files.front(), load_type(arguments), arguments), arguments);
+  const MessageType type = load_type(arguments);
+  MessageSource source(arguments.files.front(), type, arguments);
+  MessageOutput output(type, arguments);
+  output.write_all(source, [](DynamicMessage& /*unchanged*/) { return Result<void>(); });
+  output.commit();
   return ExitStatus::Success;
 }
 

@@ -1,13 +1,133 @@
-#include "input.hpp"
+#include <cstdlib>
+
+#include <nlohmann/json.hpp>
+
+#include <anymsg/diff.hpp>
+
+#include "output_file.hpp"
+#include "records.hpp"
 #include "schemas.hpp"
 
 namespace anymsg::cli {
+namespace {
+
+struct Look {
+  std::string_view word;
+  std::string_view sign;
+  std::string_view colour;
+};
+
+/// In the order of `ChangeKind`.
+constexpr auto looks = std::to_array<Look>(
+    {{"added", "+ ", "\x1b[32m"}, {"removed", "- ", "\x1b[31m"}, {"changed", "~ ", "\x1b[33m"}});
+
+class ChangePrinter {
+ public:
+  explicit ChangePrinter(const Arguments& arguments)
+      : file_(arguments.output),
+        is_json_(arguments.diff_as_json),
+        has_colour_(file_.is_terminal() && std::getenv("NO_COLOR") == nullptr) {}
+
+  /// `record` is 0 outside streams.
+  void print(const Change& change, std::uint64_t record) {
+    file_.write(is_json_ ? as_json(change, record) : as_line(change, record));
+    has_printed_ = true;
+  }
+
+  /// Whether there was any change.
+  bool finish() {
+    if (is_json_) file_.write(has_printed_ ? "\n]\n" : "[]\n");
+    file_.commit();
+    return has_printed_;
+  }
+
+ private:
+  static const Look& look_of(const Change& change) {
+    return looks.at(static_cast<std::size_t>(change.kind));
+  }
+
+  static std::string json_of(const Change& change, const Value& value,
+                             const DebugJsonOptions& style) {
+    return change.field ? to_debug_json(*change.field, value, style)
+                        : to_debug_json(value.as<MessageView>(), style);
+  }
+
+  static std::string abbreviated(const Change& change, const Value& value) {
+    constexpr std::size_t longest = 160;
+    std::string text = json_of(
+        change, value, {.indent = 0, .original_names = true, .max_bytes = 96, .max_items = 8});
+    if (text.size() <= longest) return text;
+    std::size_t size = longest;
+    while ((text[size] & 0xc0) == 0x80) --size;  // Not inside a character.
+    return text.replace(size, text.npos, "...");
+  }
+
+  [[nodiscard]] std::string as_line(const Change& change, std::uint64_t record) const {
+    std::string line(has_colour_ ? look_of(change).colour : "");
+    line += look_of(change).sign;
+    if (record > 0)
+      line.append("record ").append(std::to_string(record)).append(change.path.empty() ? "" : ": ");
+    line.append(change.path).append(has_colour_ ? "\x1b[0m: " : ": ");
+    if (change.before)
+      line.append(abbreviated(change, *change.before)).append(change.after ? " -> " : "");
+    if (change.after) line += abbreviated(change, *change.after);
+    return line + '\n';
+  }
+
+  [[nodiscard]] std::string as_json(const Change& change, std::uint64_t record) const {
+    std::string text = has_printed_ ? ",\n" : "[\n";
+    text.append(R"({"change":")").append(look_of(change).word).append("\"");
+    if (record > 0) text.append(R"(,"record":)").append(std::to_string(record));
+    text.append(R"(,"path":)").append(nlohmann::json(change.path).dump());
+    if (change.before)
+      text.append(R"(,"before":)").append(json_of(change, *change.before, {.indent = 0}));
+    if (change.after)
+      text.append(R"(,"after":)").append(json_of(change, *change.after, {.indent = 0}));
+    return text + '}';
+  }
+
+  OutputFile file_;
+  bool is_json_;
+  bool has_colour_;
+  bool has_printed_ = false;
+};
+
+DiffOptions options_of(const Arguments& arguments) {
+  DiffOptions options = arguments.diff;
+  for (const std::string& key : arguments.keys) {
+    const std::size_t equals = key.rfind('=');
+    if (equals == key.npos)
+      throw CommandError("--key takes LIST=FIELD, such as graph_def.node=name, not " + key);
+    options.keys.push_back({key.substr(0, equals), key.substr(equals + 1)});
+  }
+  return options;
+}
+
+}  // namespace
 
 ExitStatus run_diff(const Arguments& arguments) {
   const MessageType type = load_type(arguments);
-  const DynamicMessage before = read_message(arguments.files[0], type, arguments);
-  const DynamicMessage after = read_message(arguments.files[1], type, arguments);
-  return before == after ? ExitStatus::Success : ExitStatus::Different;
+  const DiffOptions options = options_of(arguments);
+  MessageSource old_source(arguments.files[0], type, arguments);
+  MessageSource new_source(arguments.files[1], type, arguments);
+  const bool has_records = old_source.reader() != nullptr || new_source.reader() != nullptr;
+  DynamicMessage before(type);
+  DynamicMessage after(type);
+  ChangePrinter printer(arguments);
+  for (std::uint64_t record = 1;; ++record) {
+    const bool has_before = old_source.next(before);
+    const bool has_after = new_source.next(after);
+    if (has_before && has_after) {
+      for (const Change& change : diff(before, after, options).value())
+        printer.print(change, has_records ? record : 0);
+    } else if (has_before) {
+      printer.print({.kind = ChangeKind::Removed, .before = before}, record);
+    } else if (has_after) {
+      printer.print({.kind = ChangeKind::Added, .after = after}, record);
+    } else {
+      return printer.finish() ? ExitStatus::Different : ExitStatus::Success;
+    }
+  }
 }
 
 }  // namespace anymsg::cli

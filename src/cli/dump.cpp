@@ -1,8 +1,9 @@
+#include <atomic>
+
 #include <anymsg/anymsg.hpp>
 
 #include "input.hpp"
 #include "output.hpp"
-#include "output_file.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 
@@ -14,38 +15,90 @@ MessageType raw_type() {
   return PoolBuilder().build().value().message_type("google.protobuf.Empty").value();
 }
 
-void warn_of_doubts(const MessageView& message, const std::string& path, std::size_t input_size,
-                    const Arguments& arguments) {
-  const std::string name = display_name(path);
-  if (!arguments.allow_partial && !message.is_initialized()) {
-    warn(name + ": " + to_json(message).error().to_string());
+class Dumper {
+ public:
+  explicit Dumper(const Arguments& arguments)
+      : arguments_(arguments),
+        lenient_(arguments.allowing_partial()),
+        path_(arguments.files.front()),
+        type_(arguments.raw ? raw_type() : load_type(arguments)),
+        format_(input_format(path_, type_, arguments)),
+        file_(arguments.output) {}
+
+  void run() { stream_format(format_) ? dump_records() : dump_one(); }
+
+ private:
+  void append(std::string& out, const MessageView& message) const {
+    arguments_.diagnostic ? append_diagnostic_string(out, message)
+                          : append_debug_json(out, message, arguments_.json);
+    out += '\n';
   }
-  const std::size_t unknown = unknown_size(message);
-  if (!arguments.raw && unknown > input_size / 2) {
-    warn(name + ": " + std::to_string(unknown * 100 / input_size) +
-         "% of it is unknown fields, so " + std::string(message.type().full_name()) +
-         " may be the wrong type");
+
+  /// Each kind of doubt is voiced once.
+  void warn_of_doubts(const MessageView& message, const std::string& place,
+                      std::string_view bytes) {
+    if (!arguments_.allow_partial && !message.is_initialized() &&
+        !has_warned_of_required_.exchange(true)) {
+      warn(place + ": " + to_json(message).error().to_string());
+    }
+    const std::size_t unknown =
+        arguments_.raw || has_warned_of_unknown_ ? 0 : unknown_size(message);
+    if (unknown == 0) return;
+    if (type_.family() == Family::FlatBuffers) {
+      return warn(place +
+                  ": it has data that the schema does not describe, noted under \"@unknown\"");
+    }
+    const std::size_t size = message.byte_size();
+    if (unknown <= size / 2 || has_warned_of_unknown_.exchange(true)) return;
+    warn(place + ": " + std::to_string(unknown * 100 / size) + "% of it is unknown fields, so " +
+         std::string(type_.full_name()) + " may be the wrong type" +
+         format_hint(bytes, type_, format_));
   }
-}
+
+  void dump_one() {
+    DynamicMessage message(type_);
+    const std::string bytes = read_bytes(path_, arguments_.limits);
+    const Result<void> parsed = merge_bytes(message, bytes, format_, lenient_);
+    if (!arguments_.partial) value_for(path_, parsed);
+    std::string text;
+    append(text, message);
+    file_.write(text);
+    file_.commit();
+    value_for(path_, parsed);
+    warn_of_doubts(message, display_name(path_), bytes);
+  }
+
+  void dump_records() {
+    MessageSource source(path_, type_, lenient_);
+    const auto dump_record = [&](const DynamicMessage& message, std::uint64_t record,
+                                 std::string& out) {
+      append(out, message);
+      warn_of_doubts(message, display_name(path_) + ": record " + std::to_string(record), "");
+      return Result<void>();
+    };
+    try {
+      transform_all(source, type_, arguments_, dump_record, file_.sink());
+    } catch (const Exception&) {
+      if (arguments_.partial) file_.commit();
+      throw;
+    }
+    file_.commit();
+  }
+
+  const Arguments& arguments_;
+  Arguments lenient_;
+  const std::string& path_;
+  MessageType type_;
+  Format format_;
+  OutputFile file_;
+  std::atomic<bool> has_warned_of_required_ = false;
+  std::atomic<bool> has_warned_of_unknown_ = false;
+};
 
 }  // namespace
 
 ExitStatus run_dump(const Arguments& arguments) {
-  const std::string& path = arguments.files.front();
-  DynamicMessage message(arguments.raw ? raw_type() : load_type(arguments));
-  Arguments lenient = arguments;
-  lenient.allow_partial = true;
-  const std::string bytes = read_bytes(path, arguments.limits);
-  const Result<void> parsed = merge_bytes(message, bytes, input_format(path, arguments), lenient);
-  if (!arguments.partial) value_for(path, parsed);
-
-  OutputFile file(arguments.output);
-  file.write(arguments.diagnostic ? to_diagnostic_string(message)
-                                  : to_debug_json(message, arguments.json));
-  file.write("\n");
-  file.commit();
-  value_for(path, parsed);
-  warn_of_doubts(message, path, bytes.size(), arguments);
+  Dumper(arguments).run();
   return ExitStatus::Success;
 }
 

@@ -20,13 +20,23 @@ std::optional<Format> format_of_path(std::string_view path) {
       {".pbtxt", Format::Text},
       {".prototxt", Format::Text},
       {".config", Format::Text},
+      {".tflite", Format::FlatBuffer},
+      {".delimited", Format::Delimited},
+      {".tfrecord", Format::TfRecord},
+      {".tfrecords", Format::TfRecord},
+      {".jsonl", Format::JsonLines},
+      {".ndjson", Format::JsonLines},
   });
-  std::string name(path);
+  std::string name(path.substr(path.rfind('/') + 1));
   std::ranges::transform(name, name.begin(),
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
   for (const auto& [extension, format] : extensions) {
     if (name.ends_with(extension)) return format;
   }
+  // As in events.out.tfevents.1700000000.host and train.tfrecord-00001-of-00008.
+  if (name.find(".tfevents") != name.npos || name.find(".tfrecord-") != name.npos)
+    return Format::TfRecord;
   return std::nullopt;
 }
 

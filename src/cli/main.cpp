@@ -21,6 +21,9 @@ class CommandLine {
     add_convert();
     add_merge();
     add_diff();
+    add_hash();
+    add_get();
+    add_set();
     add_schema();
   }
 
@@ -48,10 +51,10 @@ class CommandLine {
     CLI::App& app = *app_.add_subcommand(name, summary);
     app.callback([this, command] { command_ = command; });
     app.footer("Example:\n  anymsg " + name + " " + example);
-    app.add_option("-s,--schema", arguments_.schemas,
-                   "A schema file or folder; repeats. Default: the bundled schemas")
-        ->allow_extra_args(false)
-        ->type_name("PATH");
+    add_repeated(app, "-s,--schema", "PATH", arguments_.schemas,
+                 "A schema file or folder, in place of the bundled schemas");
+    add_repeated(app, "-I,--import-path", "FOLDER", arguments_.import_paths,
+                 "Where .proto files find their imports");
     app.add_option("-t,--type", arguments_.type,
                    "The message type: its full name, or a unique end of it")
         ->type_name("TYPE");
@@ -60,6 +63,13 @@ class CommandLine {
         ->type_name("FILE");
     app.add_flag("--allow-partial", arguments_.allow_partial, "Accept missing required fields");
     return app;
+  }
+
+  static void add_repeated(CLI::App& app, const std::string& flag, const std::string& value_name,
+                           std::vector<std::string>& values, const std::string& summary) {
+    app.add_option(flag, values, summary + "; repeats")
+        ->allow_extra_args(false)
+        ->type_name(value_name);
   }
 
   static void add_format(CLI::App& app, const std::string& flag, std::optional<Format>& format,
@@ -89,6 +99,7 @@ class CommandLine {
     app.add_option("FILE", arguments_.files, "The input; - is standard input")
         ->required()
         ->expected(fewest, most)
+        ->allow_extra_args(most < 0 || most > 1)
         ->type_name("");
     add_format(app, "--from", arguments_.from, "Default: by extension, else binary");
     app.add_flag("--ignore-unknown", arguments_.ignore_unknown,
@@ -96,6 +107,16 @@ class CommandLine {
     add_count(app, "--max-depth", arguments_.limits.max_depth, "Levels of nesting to accept (100)");
     add_count(app, "--memory-budget", arguments_.limits.memory_base,
               "Bytes a message may take beyond 128 per input byte (64 MiB)");
+    app.add_flag("--size-prefixed", arguments_.size_prefixed,
+                 "FlatBuffers: buffers start with their size");
+    app.add_flag("--ignore-identifier", arguments_.ignore_identifier,
+                 "FlatBuffers: accept any file identifier");
+    app.add_flag("--skip-bad", arguments_.skip_bad, "Streams: count damaged records and go on");
+    app.add_option("-j,--jobs", arguments_.jobs, "Streams: threads to use (one for each core)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1024));
+    add_count(app, "--max-record-size", arguments_.max_record_size,
+              "Streams: bytes to accept in a record (256 MiB)");
   }
 
   void add_json_style(CLI::App& app) {
@@ -113,7 +134,20 @@ class CommandLine {
   void add_output(CLI::App& app) {
     add_format(app, "--to", arguments_.to, "Default: by the extension of -o, else like the input");
     app.add_flag("--deterministic", arguments_.deterministic, "Binary: sort map keys");
+    app.add_flag("--discard-unknown", arguments_.discard_unknown,
+                 "Drop what the schema does not describe");
+    app.add_flag("--gzip", arguments_.gzip, "Streams: compress, as a name ending in .gz does");
     add_json_style(app);
+  }
+
+  void add_cuts(CLI::App& app) {
+    add_count(app, "--max-bytes", arguments_.json.max_bytes, "Cut longer strings and bytes");
+    add_count(app, "--max-items", arguments_.json.max_items, "Cut longer lists and maps");
+  }
+
+  void add_inside_any(CLI::App& app) {
+    app.add_flag("--inside-any", arguments_.diff.inside_any,
+                 "Take the payload of an Any as a message, not as bytes");
   }
 
   void add_dump() {
@@ -125,8 +159,7 @@ class CommandLine {
                  "Print the line that ToString() prints in C#");
     app.add_flag("--raw", arguments_.raw, "Use no schema, and guess at the contents");
     app.add_flag("--partial", arguments_.partial, "Show what comes before any damage");
-    add_count(app, "--max-bytes", arguments_.json.max_bytes, "Cut longer strings and bytes");
-    add_count(app, "--max-items", arguments_.json.max_items, "Cut longer lists and maps");
+    add_cuts(app);
   }
 
   void add_convert() {
@@ -139,17 +172,69 @@ class CommandLine {
   void add_merge() {
     CLI::App& app = add_command("merge", run_merge, "Merge messages, left to right",
                                 "-t TrainConfig base.config changes.json -o merged.config");
-    add_input(app, 2, -1);
+    add_input(app, 1, -1);
     add_output(app);
+    MergeOptions& merge = arguments_.merge;
+    app.add_flag("--replace-lists", merge.replace_lists, "A later list replaces an earlier one");
+    app.add_flag("--replace-maps", merge.replace_maps, "A later map replaces an earlier one");
+    app.add_flag("--replace-messages", merge.replace_messages,
+                 "A later sub-message replaces an earlier one");
+    add_repeated(app, "--mask", "PATH", arguments_.mask,
+                 "Take only this field from later messages");
   }
 
   void add_diff() {
-    CLI::App& app =
-        add_command("diff", run_diff, "Compare two messages", "-t GraphDef old.pb new.pb");
+    CLI::App& app = add_command("diff", run_diff, "List what differs between two messages",
+                                "-t GraphDef --key node=name old.pb new.pb");
     add_input(app, 2, 2);
+    add_repeated(app, "--key", "LIST=FIELD", arguments_.keys,
+                 "Match the elements of a list by a field");
+    add_repeated(app, "--ignore", "PATH", arguments_.diff.ignore,
+                 "Leave a field out of the comparison");
+    app.add_option("--tolerance", arguments_.diff.tolerance, "Floats this close count as equal")
+        ->type_name("X")
+        ->check(CLI::NonNegativeNumber);
+    add_inside_any(app);
+    app.add_flag("--json", arguments_.diff_as_json, "Print a JSON array, with whole values");
   }
 
-  void add_schema() { add_command("schema", run_schema, "List the message types", "-s schemas/"); }
+  void add_hash() {
+    CLI::App& app = add_command("hash", run_hash, "Print fingerprints that can be stored",
+                                "-t GraphDef a.pb b.pbtxt");
+    add_input(app, 1, -1);
+    add_inside_any(app);
+  }
+
+  void add_get() {
+    CLI::App& app =
+        add_command("get", run_get, "Print the values at a path, as a line of JSON each",
+                    "-t GraphDef graph.pb 'node[op=Conv2D].name'");
+    add_input(app, 1, 1);
+    app.add_option("PATH", arguments_.path, "Such as node[3].attr[T].type or node[*].name")
+        ->required()
+        ->type_name("");
+    add_json_style(app);
+    add_cuts(app);
+  }
+
+  void add_set() {
+    CLI::App& app =
+        add_command("set", run_set, "Change the values at paths, and keep all else",
+                    "-t TrainConfig train.config batch_size=8 --clear optimizer -o new.config");
+    add_input(app, 1, 1);
+    app.add_option("EDIT", arguments_.assignments,
+                   "PATH=VALUE, with the value in JSON; strings and enums need no quotes")
+        ->type_name("");
+    add_repeated(app, "--clear", "PATH", arguments_.clears,
+                 "Clear a field or remove elements, before any edit");
+    add_output(app);
+  }
+
+  void add_schema() {
+    add_command("schema", run_schema,
+                "List the types; with -t, print one; with -o, export a descriptor set",
+                "-s Protobuf/ -o schema.binpb");
+  }
 
   CLI::App app_{"Reads, converts and compares messages whose schema is loaded at run time.",
                 "anymsg"};
@@ -162,10 +247,14 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   using namespace anymsg::cli;
+  std::ios::sync_with_stdio(false);  // So that std::cin has a buffer.
   try {
     return CommandLine().run(argc, argv);
   } catch (const std::bad_alloc&) {
     report_error("the process ran out of memory");
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::broken_pipe) return 0;  // The reader has seen enough.
+    report_error(error.what());
   } catch (const std::exception& error) {
     report_error(error.what());
   }

@@ -1,19 +1,27 @@
-#include "input.hpp"
+#include <anymsg/merge.hpp>
+
 #include "output.hpp"
-#include "report.hpp"
 #include "schemas.hpp"
 
 namespace anymsg::cli {
 
 ExitStatus run_merge(const Arguments& arguments) {
-  Arguments piecewise = arguments;  // Only the result needs its required fields.
-  piecewise.allow_partial = true;
   const MessageType type = load_type(arguments);
+  MergeOptions options = arguments.merge;
+  if (!arguments.mask.empty()) options.mask = FieldMask::compile(type, arguments.mask).value();
+  MessageOutput output(type, arguments);
+
+  const Arguments piecewise = arguments.allowing_partial();  // Only the result needs to be whole.
   DynamicMessage merged(type);
+  DynamicMessage next(type);
+  bool is_first = true;
   for (const std::string& path : arguments.files) {
-    merged.merge_from(read_message(path, type, piecewise));
+    for (MessageSource source(path, type, piecewise); source.next(next);) {
+      std::exchange(is_first, false) ? std::swap(merged, next) : merge(merged, next, options);
+    }
   }
-  write_message(merged, arguments);
+  output.write_one(merged);
+  output.commit();
   return ExitStatus::Success;
 }
 

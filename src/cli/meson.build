@@ -9,7 +9,7 @@ if not cli11_dep.found()
 endif
 
 literals = []
-foreach blob : bundled_blobs
+foreach blob : bundled_blobs + (flatbuffers_dep.found() ? bundled_flatbuffers_blobs : [])
   literals += '"@0@"'.format(''.join(fs.read(blob).split()))
 endforeach
 bundled_schemas = configure_file(
@@ -32,15 +32,20 @@ anymsg_cli = executable(
   'diff.cpp',
   'dump.cpp',
   'formats.cpp',
+  'get.cpp',
+  'hash.cpp',
   'input.cpp',
   'merge.cpp',
   'output.cpp',
   'output_file.cpp',
+  'pipeline.cpp',
+  'records.cpp',
   'report.cpp',
   'schema.cpp',
   'schemas.cpp',
+  'set.cpp',
   objects: command_line.extract_all_objects(recursive: false),
   cpp_args: cpp.get_supported_arguments('-Wno-overlength-strings'),
-  dependencies: [anymsg_dep, threads_dep],
+  dependencies: [anymsg_dep, json_dep, threads_dep],
   install: is_top_level,
 )

@@ -7,25 +7,45 @@
 #include "report.hpp"
 
 namespace anymsg::cli {
+namespace {
 
-Format output_format(const Arguments& arguments) {
-  return arguments.to.value_or(
-      format_of_path(arguments.output).value_or(input_format(arguments.files.front(), arguments)));
+Format output_format(const MessageType& type, const Arguments& arguments) {
+  if (arguments.to) return *arguments.to;
+  if (!format_of_path(arguments.output))
+    return input_format(arguments.files.front(), type, arguments);
+  return input_format(arguments.output, type, {});
+}
+
+RecordWriteOptions options_of(const Arguments& arguments) {
+  const DebugJsonOptions& style = arguments.json;
+  return {arguments.allow_partial,
+          arguments.deterministic,
+          arguments.gzip || arguments.output.ends_with(".gz"),
+          {arguments.allow_partial, style.indent, style.original_names, style.enums_as_numbers,
+           style.print_defaults}};
 }
 
 Result<void> append_message(std::string& out, const MessageView& message, Format format,
-                            const Arguments& arguments) {
-  const bool partial = arguments.allow_partial;
+                            const RecordWriteOptions& options, const Arguments& arguments) {
+  const bool partial = options.allow_partial;
+  if (const auto stream = stream_format(format))
+    return append_record(out, message, *stream, options);
   if (format == Format::Binary)
-    return append_binary(out, message, {partial, arguments.deterministic});
+    return append_binary(out, message, {partial, options.deterministic});
   if (format == Format::Text) return append_text(out, message, {.allow_partial = partial});
-  const DebugJsonOptions& style = arguments.json;
-  Result<void> result = append_json(
-      out, message,
-      {partial, style.indent, style.original_names, style.enums_as_numbers, style.print_defaults});
-  if (result) out += '\n';
-  return result;
+  if (format == Format::Json) {
+    Result<void> result = append_json(out, message, options.json);
+    if (result) out += '\n';
+    return result;
+  }
+  Result<void> result = append_flatbuffer(out, message, {partial, arguments.size_prefixed});
+  if (result || result.error().code != ErrorCode::UnknownField) return result;
+  Error error = result.error();
+  error.message += "; --discard-unknown accepts that";
+  return error;
 }
+
+}  // namespace
 
 std::size_t unknown_size(const MessageView& message) {
   std::size_t size = message.unknown_fields().bytes().size();
@@ -44,18 +64,64 @@ std::size_t unknown_size(const MessageView& message) {
   return size;
 }
 
-void write_message(const MessageView& message, const Arguments& arguments) {
-  const Format format = output_format(arguments);
-  OutputFile file(arguments.output);
-  if (!is_textual(format)) file.require_binary();
-  std::string bytes;
-  append_message(bytes, message, format, arguments).value();
-  file.write(bytes);
-  file.commit();
-  if (const std::size_t lost = is_textual(format) ? unknown_size(message) : 0) {
-    warn(std::string(name_of(format)) + " cannot carry unknown fields, so " + std::to_string(lost) +
-         " bytes of them were left out; `anymsg dump` shows them");
+MessageOutput::MessageOutput(const MessageType& type, const Arguments& arguments)
+    : type_(type),
+      arguments_(arguments),
+      format_(output_format(type, arguments)),
+      options_(options_of(arguments)),
+      file_(arguments.output) {
+  if (!is_textual(format_) || options_.gzip) file_.require_binary();
+  if (!options_.gzip) return;
+  const auto stream = stream_format(format_);
+  if (!stream) throw CommandError("only streams can be written as gzip");
+  stream_.exceptions(std::ios::badbit);  // So that the file's own error comes through.
+  compressor_.emplace(stream_, *stream, options_);
+}
+
+Result<void> MessageOutput::append(std::string& out, DynamicMessage& message) {
+  if (arguments_.discard_unknown) message.discard_unknown_fields();
+  if (const std::size_t lost = is_textual(format_) ? unknown_size(message) : 0) lost_size_ += lost;
+  return append_message(out, message, format_, options_, arguments_);
+}
+
+void MessageOutput::write(std::string_view bytes) {
+  compressor_ ? compressor_->write_framed(bytes).value() : file_.write(bytes);
+}
+
+void MessageOutput::write_all(MessageSource& source,
+                              const std::function<Result<void>(DynamicMessage&)>& edit) {
+  if (source.reader() == nullptr || stream_format(format_)) {
+    const auto encode = [&](DynamicMessage& message, std::uint64_t /*record*/, std::string& out) {
+      const Result<void> edited = edit(message);
+      return edited ? append(out, message) : edited;
+    };
+    return transform_all(source, type_, arguments_, encode,
+                         [&](std::string_view bytes) { write(bytes); });
   }
+  DynamicMessage only(type_);
+  if (DynamicMessage second(type_); !source.next(only) || source.next(second)) {
+    throw CommandError(std::string(name_of(format_)) +
+                       " holds exactly one message, and this stream does not; use --to jsonl, "
+                       "delimited or tfrecord");
+  }
+  edit(only).value();
+  write_one(only);
+}
+
+void MessageOutput::write_one(DynamicMessage& message) {
+  std::string bytes;
+  append(bytes, message).value();
+  write(bytes);
+}
+
+void MessageOutput::commit() {
+  if (compressor_) compressor_->finish().value();
+  file_.commit();
+  if (lost_size_ == 0) return;
+  const std::string what =
+      type_.family() == Family::Protobuf ? std::to_string(lost_size_) + " bytes of them" : "some";
+  warn(std::string(name_of(format_)) + " cannot carry unknown fields, so " + what +
+       " were left out; `anymsg dump` shows them");
 }
 
 }  // namespace anymsg::cli

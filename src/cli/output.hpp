@@ -1,25 +1,47 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <ostream>
 #include <string>
 
-#include <anymsg/message.hpp>
-#include <anymsg/result.hpp>
+#include <anymsg/stream.hpp>
 
 #include "arguments.hpp"
+#include "output_file.hpp"
+#include "records.hpp"
 
 namespace anymsg::cli {
-
-/// From `--to`, or else the extension of `-o`, or else like the first input.
-Format output_format(const Arguments& arguments);
-
-/// Appends one message.
-Result<void> append_message(std::string& out, const MessageView& message, Format format,
-                            const Arguments& arguments);
 
 /// The size of the unknown fields, at every depth.
 std::size_t unknown_size(const MessageView& message);
 
-/// Writes the command's result, with a warning if the format cannot carry all of it.
-void write_message(const MessageView& message, const Arguments& arguments);
+/// Messages on their way to `-o`. Its format comes from `--to`, or else its extension, or else the
+/// first input.
+class MessageOutput {
+ public:
+  MessageOutput(const MessageType& type, const Arguments& arguments);
+
+  /// Writes what `edit` makes of each message of `source`.
+  void write_all(MessageSource& source, const std::function<Result<void>(DynamicMessage&)>& edit);
+  void write_one(DynamicMessage& message);
+
+  /// Completes the file, with a warning if the format could not carry all of the messages.
+  void commit();
+
+ private:
+  Result<void> append(std::string& out, DynamicMessage& message);
+  void write(std::string_view bytes);
+
+  const MessageType& type_;
+  const Arguments& arguments_;
+  Format format_;
+  RecordWriteOptions options_;
+  OutputFile file_;
+  std::ostream stream_{&file_};
+  std::optional<RecordWriter> compressor_;
+  std::atomic<std::size_t> lost_size_ = 0;
+};
 
 }  // namespace anymsg::cli

@@ -1,29 +1,39 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
+#include <streambuf>
 #include <string>
 #include <string_view>
 
 namespace anymsg::cli {
 
 /// Standard output, or a file that is replaced only once all of its successor is on the disk.
-class OutputFile {
+class OutputFile : public std::streambuf {
  public:
   /// An empty path or `-` means standard output.
   explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   /// Without a `commit`, an existing file stays as it was.
-  ~OutputFile();
+  ~OutputFile() override;
 
   [[nodiscard]] bool is_terminal() const;
   /// Throws if this is a terminal.
   void require_binary() const;
 
   void write(std::string_view bytes);
+  [[nodiscard]] std::function<void(std::string_view)> sink() {
+    return [this](std::string_view bytes) { write(bytes); };
+  }
   void commit();
 
  private:
+  std::streamsize xsputn(const char* bytes, std::streamsize count) override {
+    write({bytes, static_cast<std::size_t>(count)});
+    return count;
+  }
+
   void check(bool succeeded) const;
 
   std::string name_;

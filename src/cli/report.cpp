@@ -1,19 +1,38 @@
 #include "report.hpp"
 
+#include <atomic>
 #include <cstdio>
 
 namespace anymsg::cli {
 namespace {
 
+constexpr std::string_view erase_line = "\r\x1b[K";
+
+std::atomic<bool> shows_progress = false;
+
+void print(std::string_view text) {
+  static_cast<void>(
+      std::fwrite(text.data(), 1, text.size(), stderr));  // There is nowhere to report a failure.
+}
+
 void print_line(std::string_view level, std::string_view text) {
-  const std::string line = std::string("anymsg: ").append(level).append(printable(text)) + '\n';
-  static_cast<void>(std::fputs(line.c_str(), stderr));  // There is nowhere to report a failure.
+  clear_progress();
+  print(std::string("anymsg: ").append(level).append(printable(text)) + '\n');
 }
 
 }  // namespace
 
 std::string printable(std::string_view text) {
   return Error{.message = std::string(text)}.to_string();
+}
+
+void show_progress(std::string_view text) {
+  shows_progress = true;
+  print(std::string(erase_line).append("anymsg: ").append(text));
+}
+
+void clear_progress() {
+  if (shows_progress.exchange(false)) print(erase_line);
 }
 
 void warn(std::string_view text) { print_line("warning: ", text); }

@@ -12,12 +12,20 @@ namespace anymsg::cli {
 void warn(std::string_view text);
 void report_error(std::string_view text);
 
+/// For a terminal: a line that the next one replaces.
+void show_progress(std::string_view text);
+void clear_progress();
+
 /// With control characters escaped.
 std::string printable(std::string_view text);
 
 /// How errors name a file argument.
 inline std::string display_name(const std::string& path) {
   return path == "-" ? "standard input" : path;
+}
+
+inline std::string no_match(const std::string& file, std::string_view field_path) {
+  return (display_name(file) + ": nothing matches ").append(field_path);
 }
 
 /// The value, or an exception that names the file.

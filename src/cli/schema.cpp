@@ -6,8 +6,18 @@ namespace anymsg::cli {
 ExitStatus run_schema(const Arguments& arguments) {
   const DescriptorPool pool = load_pool(arguments);
   OutputFile file(arguments.output);
-  for (const MessageType& type : pool.message_types()) {
-    if (!type.is_built_in()) file.write(std::string(type.full_name()) + '\n');
+  if (!arguments.type.empty()) {
+    file.write(select_type(pool, arguments).to_schema_text());
+  } else if (!arguments.output.empty()) {
+    const std::string set = pool.to_descriptor_set();
+    if (set.empty())
+      throw CommandError("there is no protobuf file to export; -t prints a FlatBuffers schema");
+    file.require_binary();
+    file.write(set);
+  } else {
+    for (const MessageType& type : pool.message_types()) {
+      if (!type.is_built_in()) file.write(std::string(type.full_name()) + '\n');
+    }
   }
   file.commit();
   return ExitStatus::Success;

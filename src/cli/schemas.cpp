@@ -15,11 +15,20 @@ std::vector<MessageType> own_types(const DescriptorPool& pool) {
   return types;
 }
 
+bool names_flatbuffer(const Arguments& arguments) {
+  const auto is_flatbuffer = [](const std::string& path) {
+    return format_of_path(path) == Format::FlatBuffer;
+  };
+  return arguments.from == Format::FlatBuffer || arguments.to == Format::FlatBuffer ||
+         is_flatbuffer(arguments.output) || std::ranges::any_of(arguments.files, is_flatbuffer);
+}
+
 }  // namespace
 
 DescriptorPool load_pool(const Arguments& arguments) {
   PoolBuilder builder;
   for (const std::string& path : arguments.schemas) builder.add_path(path);
+  for (const std::string& path : arguments.import_paths) builder.add_import_path(path);
   if (arguments.schemas.empty()) {
     for (const std::string_view blob : bundled_schemas()) builder.add_base64(blob, "bundled");
   }
@@ -40,7 +49,11 @@ MessageType select_type(const DescriptorPool& pool, const Arguments& arguments) 
     throw CommandError(type.error().to_string() +
                        " (these are the bundled schemas; give yours with -s)");
   }
-  const std::vector<MessageType> candidates = own_types(pool);
+  std::vector<MessageType> candidates = own_types(pool);
+  const auto is_flat = [](const MessageType& type) { return type.family() == Family::FlatBuffers; };
+  if (names_flatbuffer(arguments) || std::ranges::all_of(candidates, is_flat)) {
+    std::erase_if(candidates, [](const MessageType& type) { return !type.is_root(); });
+  }
   if (candidates.size() == 1) return candidates.front();
   throw CommandError("say which message type with -t; `anymsg schema` lists them");
 }

@@ -15,7 +15,7 @@ std::span<const std::string_view> bundled_schemas();
 /// From `-s`, or else the bundled schemas. What does not load is a warning, unless nothing does.
 DescriptorPool load_pool(const Arguments& arguments);
 
-/// From `-t`, or else the only candidate.
+/// From `-t`, or else the only type, or the only root type where the data is FlatBuffers.
 MessageType select_type(const DescriptorPool& pool, const Arguments& arguments);
 
 inline MessageType load_type(const Arguments& arguments) {

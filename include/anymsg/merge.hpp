@@ -1,0 +1,54 @@
+// Merging with a choice of what is combined, and field masks.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <anymsg/message.hpp>
+#include <anymsg/result.hpp>
+
+namespace anymsg {
+
+namespace detail {
+struct CompiledMask;
+}
+
+/// A set of fields of one type, as google.protobuf.FieldMask names them. Immutable, and cheap to
+/// copy. Using it on a message of another type is misuse.
+class ANYMSG_API FieldMask {
+ public:
+  /// Each path is names joined by dots, and all but its last are singular messages.
+  static Result<FieldMask> compile(const MessageType& type, const std::vector<std::string>& paths);
+  /// From a google.protobuf.FieldMask.
+  static Result<FieldMask> from_message(const MessageType& type, const MessageView& mask);
+  // There is no move, so there is no empty state.
+  FieldMask(const FieldMask&) = default;
+  FieldMask& operator=(const FieldMask&) = default;
+  ~FieldMask() = default;
+
+  /// Clears all that is outside the mask, unknown fields too. An empty mask keeps nothing.
+  void trim(MessageRef message) const;
+
+ private:
+  friend struct detail::Access;
+  explicit FieldMask(std::shared_ptr<const detail::CompiledMask> mask) noexcept;
+
+  std::shared_ptr<const detail::CompiledMask> mask_;
+};
+
+struct MergeOptions {
+  /// Each of these takes the source's value in place of combining the two, at every depth.
+  bool replace_lists = false;
+  bool replace_maps = false;
+  bool replace_messages = false;
+  /// Merge only these fields. One that the source lacks is cleared, if it is a scalar or replaced.
+  std::optional<FieldMask> mask{};
+};
+
+/// With no options, the same as `target.merge_from(source)`.
+ANYMSG_API void merge(MessageRef target, const MessageView& source,
+                      const MergeOptions& options = {});
+
+}  // namespace anymsg

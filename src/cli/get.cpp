@@ -1,0 +1,35 @@
+#include <atomic>
+
+#include <anymsg/field_path.hpp>
+
+#include "output_file.hpp"
+#include "records.hpp"
+#include "report.hpp"
+#include "schemas.hpp"
+
+namespace anymsg::cli {
+
+ExitStatus run_get(const Arguments& arguments) {
+  const MessageType type = load_type(arguments);
+  const FieldPath path = FieldPath::compile(type, arguments.path).value();
+  DebugJsonOptions style = arguments.json;
+  style.indent = 0;
+
+  MessageSource source(arguments.files.front(), type, arguments);
+  OutputFile file(arguments.output);
+  std::atomic<bool> has_matched = false;
+  const auto print_matches = [&](const DynamicMessage& message, std::uint64_t /*record*/,
+                                 std::string& out) {
+    for (const PathMatch& match : path.find(message)) {
+      out.append(to_debug_json(match.field, match.value, style)).push_back('\n');
+      if (!has_matched) has_matched = true;
+    }
+    return Result<void>();
+  };
+  transform_all(source, type, arguments, print_matches, file.sink());
+  if (!has_matched) throw CommandError(no_match(arguments.files.front(), arguments.path));
+  file.commit();
+  return ExitStatus::Success;
+}
+
+}  // namespace anymsg::cli

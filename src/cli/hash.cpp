@@ -1,0 +1,38 @@
+#include <anymsg/fingerprint.hpp>
+
+#include "output_file.hpp"
+#include "records.hpp"
+#include "report.hpp"
+#include "schemas.hpp"
+
+namespace anymsg::cli {
+
+ExitStatus run_hash(const Arguments& arguments) {
+  const MessageType type = load_type(arguments);
+  OutputFile file(arguments.output);
+  ExitStatus status = ExitStatus::Success;
+  for (const std::string& path : arguments.files) {
+    const std::string name = printable(path);
+    const auto print_line = [&](const DynamicMessage& message, std::uint64_t record,
+                                std::string& out) -> Result<void> {
+      const Result<Fingerprint> hash =
+          fingerprint(message, {.inside_any = arguments.diff.inside_any});
+      if (!hash) return hash.error();
+      out.append(hash->to_string()).append("  ").append(name);
+      if (record > 0) out.append(":").append(std::to_string(record));
+      out += '\n';
+      return {};
+    };
+    try {
+      MessageSource source(path, type, arguments);
+      transform_all(source, type, arguments, print_line, file.sink());
+    } catch (const Exception& error) {  // As sha256sum does, go on with the other files.
+      report_error(error.what());
+      status = ExitStatus::Failure;
+    }
+  }
+  if (status == ExitStatus::Success) file.commit();
+  return status;
+}
+
+}  // namespace anymsg::cli

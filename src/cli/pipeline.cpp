@@ -1,0 +1,171 @@
+// Each thread in turn reads a batch of records, works on it, and waits to write it in order. So a
+// batch for each thread is all that is ever in memory.
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include <unistd.h>
+
+#include "records.hpp"
+#include "report.hpp"
+
+namespace anymsg::cli {
+namespace {
+
+constexpr std::size_t batch_bytes = std::size_t{512} << 10;
+constexpr std::size_t batch_records = 4096;
+
+struct Batch {
+  struct Fault {
+    std::size_t output_before;
+    Error error;
+  };
+
+  std::uint64_t turn = 0;
+  std::string bytes;
+  std::vector<Record> records;
+  std::optional<Error> read_error;  ///< It comes after the records.
+  bool can_go_on = true;
+  std::string output;
+  std::vector<Fault> faults;
+};
+
+class Pipeline {
+ public:
+  Pipeline(MessageSource& source, const MessageType& type, const Arguments& arguments,
+           const Transform& transform, const Sink& sink)
+      : source_(source), type_(type), arguments_(arguments), transform_(transform), sink_(sink) {}
+
+  void run() {
+    const std::size_t jobs =
+        arguments_.jobs > 0 ? arguments_.jobs : std::thread::hardware_concurrency();
+    {
+      std::vector<std::jthread> helpers;
+      for (std::size_t job = 1; job < jobs; ++job) helpers.emplace_back([this] { work(); });
+      work();
+    }
+    clear_progress();
+    if (failure_) std::rethrow_exception(failure_);
+    source_.report_skipped();
+  }
+
+ private:
+  void work() noexcept {
+    try {
+      DynamicMessage message(type_);
+      for (Batch batch; read(batch);) {
+        convert(batch, message);
+        write(batch);
+      }
+    } catch (...) {
+      const std::scoped_lock lock(writing_);
+      if (!failure_) failure_ = std::current_exception();
+      has_failed_ = true;
+      turn_changed_.notify_all();
+    }
+  }
+
+  bool read(Batch& batch) {
+    const std::scoped_lock lock(reading_);
+    RecordReader& reader = *source_.reader();
+    batch.bytes.clear();
+    batch.records.clear();
+    batch.read_error.reset();
+    while (!has_failed_ && !batch.read_error && batch.bytes.size() < batch_bytes &&
+           batch.records.size() < batch_records && !reader.at_end()) {
+      const Result<Record> record = reader.read_raw();
+      if (record) {
+        batch.bytes += batch.records.emplace_back(*record).bytes;
+      } else {
+        batch.read_error = record.error();
+        batch.can_go_on = !reader.is_broken();
+      }
+    }
+    if (batch.records.empty() && !batch.read_error) return false;
+    batch.turn = batches_read_++;
+    return true;
+  }
+
+  void convert(Batch& batch, DynamicMessage& message) const {
+    batch.output.clear();
+    batch.faults.clear();
+    std::string_view rest = batch.bytes;
+    for (Record& record : batch.records) {
+      record.bytes = rest.substr(0, record.bytes.size());
+      rest.remove_prefix(record.bytes.size());
+      Result<void> result = parse_record(message, record, source_.options());
+      if (result) result = transform_(message, record.number, batch.output);
+      if (result) continue;
+      batch.faults.push_back({batch.output.size(), result.error()});
+      batch.faults.back().error.record = record.number;
+      if (!arguments_.skip_bad) return;
+    }
+  }
+
+  void write(const Batch& batch) {
+    std::unique_lock lock(writing_);
+    turn_changed_.wait(lock, [&] { return batches_written_ == batch.turn || has_failed_; });
+    if (has_failed_) return;
+    std::size_t written = 0;
+    const auto write_up_to = [&](std::size_t end) {
+      sink_(std::string_view(batch.output).substr(written, end - written));
+      written = end;
+    };
+    for (const Batch::Fault& fault : batch.faults) {
+      write_up_to(fault.output_before);
+      source_.skip_or_throw(fault.error, true);
+    }
+    write_up_to(batch.output.size());
+    if (batch.read_error) source_.skip_or_throw(*batch.read_error, batch.can_go_on);
+    if (!batch.records.empty()) tick(batch.records.back());
+    ++batches_written_;
+    turn_changed_.notify_all();
+  }
+
+  void tick(const Record& last) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!shows_progress_ || now < next_tick_) return;
+    next_tick_ = now + std::chrono::milliseconds(200);
+    show_progress(std::to_string(last.number) + " records, " +
+                  std::to_string(last.offset / 1'000'000) + " MB");
+  }
+
+  MessageSource& source_;
+  const MessageType& type_;
+  const Arguments& arguments_;
+  const Transform& transform_;
+  const Sink& sink_;
+  // Only on a terminal that the data is not going to.
+  const bool shows_progress_ =
+      isatty(STDERR_FILENO) == 1 && (!arguments_.output.empty() || isatty(STDOUT_FILENO) == 0);
+  std::atomic<bool> has_failed_ = false;
+
+  std::mutex reading_;
+  std::uint64_t batches_read_ = 0;
+
+  std::mutex writing_;
+  std::condition_variable turn_changed_;
+  std::uint64_t batches_written_ = 0;
+  std::exception_ptr failure_;
+  std::chrono::steady_clock::time_point next_tick_ =
+      std::chrono::steady_clock::now() + std::chrono::seconds(1);
+};
+
+}  // namespace
+
+void transform_all(MessageSource& source, const MessageType& type, const Arguments& arguments,
+                   const Transform& transform, const Sink& sink) {
+  if (source.reader() != nullptr) return Pipeline(source, type, arguments, transform, sink).run();
+  DynamicMessage message(type);
+  source.next(message);
+  std::string output;
+  if (const Result<void> result = transform(message, 0, output); !result)
+    source.skip_or_throw(result.error(), false);
+  sink(output);
+}
+
+}  // namespace anymsg::cli
