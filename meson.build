@@ -36,6 +36,7 @@ endif
 subdir('descriptors')
 subdir('src/cli')
 if is_top_level
+  subdir('examples')
   subdir('tests')
   subdir('bench')
 endif

@@ -13,8 +13,18 @@ if get_option('bench_generated') != []
   )
 endif
 
+tflite_classes = custom_target(
+  'TFLite object API',
+  input: '../descriptors/tflite/schema.fbs',
+  output: 'schema_generated.h',
+  command: [find_program('flatc'), '--cpp', '--gen-object-api', '--no-warnings', '-o', '@OUTDIR@', '@INPUT@'],
+)
+
 executable(
   'anymsg-bench',
+  tflite_classes,
+  'flat_models.cpp',
+  'graph_diff.cpp',
   'harness.cpp',
   'main.cpp',
   'operations.cpp',
@@ -24,5 +34,5 @@ executable(
   'scaling.cpp',
   'schema_use.cpp',
   link_whole: generated_peers,
-  dependencies: [anymsg_dep, protobuf_dep, upb_dep, json_dep, threads_dep],
+  dependencies: [anymsg_dep, protobuf_dep, upb_dep, flatbuffers_dep, json_dep, threads_dep],
 )

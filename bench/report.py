@@ -28,13 +28,21 @@ FURTHER_PEERS = [
 ]
 
 # The row's title, the test, and the ratio.
-OTHER_RATIOS = [
+OTHER_FIGURES = [
     ("memory of a parsed message, to upb's", "memory", lambda r: r["anymsg"] / r["upb"]),
     ("time to load the schema, to `BuildFile`'s", "load", lambda r: r["anymsg"] / r["BuildFile"]),
     ("speed of `get<int32_t>`, to `Reflection`'s", "field read", lambda r: r["Reflection"] / r["anymsg"]),
     ("throughput of two threads, to one's", "threads", lambda r: 2 * r["one"] / r["two"]),
     ("time for ten times the input", "growth time", lambda r: r["tenfold"] / r["once"]),
-    ("memory for ten times the input", "growth memory", lambda r: r["tenfold"] / r["once"] if r["once"] else None),
+    ("memory for ten times the input", "growth memory", lambda r: r["tenfold"] / r["once"]),
+    ("speed of `diff`, to `MessageDifferencer`'s by position", "diff", lambda r: r["by position"] / r["anymsg"]),
+    ("speed of `diff`, to `MessageDifferencer`'s by name", "diff", lambda r: r["by name"] / r["anymsg"]),
+    ("time to `diff` unrelated lists of 100,000, to 10,000", "unrelated lists", lambda r: r["tenfold"] / r["once"]),
+    ("1 GB to JSON Lines: speed of two jobs, to one's", "stream", lambda r: r["1"] / r["2"]),
+    ("1 GB to JSON Lines: peak memory in MB", "stream", lambda r: r["peak"] / 1e6),
+    ("speed of model to JSON, to `GenerateText`'s", "model to JSON", lambda r: r["flatbuffers"] / r["anymsg"]),
+    ("speed of model parse, to verify and `UnPack`'s", "model parse", lambda r: r["flatbuffers"] / r["anymsg"]),
+    ("speed of model write, to `Pack`'s", "model write", lambda r: r["flatbuffers"] / r["anymsg"]),
 ]
 
 
@@ -70,12 +78,12 @@ def markdown(results):
     ]
     parts += [table(["MB/s", *names], rows)] if rows else []
 
-    rows = [
-        [title] + [number(ratio(results[test][n]) if n in results[test] else None) for n in names]
-        for title, test, ratio in OTHER_RATIOS
+    lines = [
+        f"| {title} | " + ", ".join(f"{name} {number(figure(row))}" for name, row in results[test].items()) + " |\n"
+        for title, test, figure in OTHER_FIGURES
         if test in results
     ]
-    parts += [table(["Ratio", *names], rows)] if rows else []
+    parts += ["| Figure | By input |\n| --- | --- |\n" + "".join(lines)] if lines else []
     return "\n".join(parts)
 
 

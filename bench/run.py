@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import report
+import streams
 import workloads
 from workloads import BUILD, CORPUS, Workload
 
@@ -56,6 +57,10 @@ def main():
     for workload in chosen:
         print(f"measuring {workload.name}", file=sys.stderr)
         measure(results, workload.name, workload.schema, workload.type, workload.file, *arguments.only)
+        if workload.file.suffix == ".tfrecord" and "stream" in (arguments.only or ["stream"]):
+            streams.measure(workload, results)
+    for model in [] if arguments.own else workloads.models():
+        measure(results, model.name, model.schema, model.type, model.file, *arguments.only)
     print(report.markdown(results))
     if arguments.chart:
         arguments.chart.write_text(report.chart(results))

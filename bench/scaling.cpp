@@ -9,7 +9,9 @@ namespace anymsg::bench {
 
 void run_scaling(const Workload& workload) {
   const MessageType type = load_type(workload);
+  // Messages in a row parse as their merge, so this grows one whose bulk is in its lists.
   const std::string& once = workload.records.front();
+  if (once.size() < 10'000) return;
 
   const auto parse_for_a_while = [&] {
     DynamicMessage message(type);
@@ -25,7 +27,6 @@ void run_scaling(const Workload& workload) {
            const std::jthread second(parse_for_a_while);
          }}});
 
-  // Repeating a message lengthens its lists, so this grows a message whose bulk is in them.
   std::string tenfold;
   for (int i = 0; i < 10; ++i) tenfold += once;
   DynamicMessage small(type);

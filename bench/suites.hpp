@@ -15,4 +15,10 @@ void run_scaling(const Workload& workload);
 /// Loading the workload's schema, and reading its scalar fields, against libprotobuf.
 void run_schema_use(const Workload& workload);
 
+/// For a MetaGraphDef: `diff` against MessageDifferencer, and on lists that share nothing.
+void run_graph_diff(const Workload& workload);
+
+/// A TFLite model, against the text generator and object API of FlatBuffers.
+void run_flat_model(const std::string& name, const std::string& schema, const std::string& bytes);
+
 }  // namespace anymsg::bench

@@ -1,5 +1,6 @@
 """The inputs of the benchmark, and the code that protoc generates for them."""
 
+import base64
 import dataclasses
 import json
 import os
@@ -39,6 +40,15 @@ def from_corpus():
         Workload(name, CORPUS / entries[key]["schema"], entries[key]["type"], CORPUS / entries[key]["path"])
         for name, key in CORPUS_FILES.items()
     ]
+
+
+def models():
+    if not CORPUS.is_dir():
+        return []
+    schema = GENERATED / "tflite.bfbs"
+    schema.write_bytes(base64.b64decode((ROOT / "descriptors/tflite/schema.b64").read_text()))
+    names = ("hello_world_int8", "trained_lstm_int8", "person_detect")
+    return [Workload(name, schema, "tflite.Model", CORPUS / f"messages/tflite/{name}.tflite") for name in names]
 
 
 def generated_graph():

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/anymsg
 
 build_packages=(g++ meson ninja-build pkg-config libprotobuf-dev nlohmann-json3-dev libcli11-dev
-  libxxhash-dev zlib1g-dev libflatbuffers-dev)
+  libprotoc-dev libxxhash-dev zlib1g-dev libflatbuffers-dev)
 test_packages=(catch2 protobuf-compiler flatbuffers-compiler python3 git)
 
 say() { echo "anymsg: $*" >&2; }
@@ -70,4 +70,16 @@ compile() {
 configure_test_build() {
   need_packages "${build_packages[@]}" "${test_packages[@]}"
   configure test -Dbuildtype=release -Dwerror=true -Dauto_features=enabled
+}
+
+clang_packages=(clang-19 libclang-rt-19-dev)
+clang=clang++-19
+command -v ccache >/dev/null && clang="ccache $clang"
+
+# What the sanitized tests and scripts/fuzz share.
+configure_sanitized_build() {
+  need_packages "${build_packages[@]}" "${test_packages[@]}" "${clang_packages[@]}"
+  CXX=$clang configure sanitized -Dbuildtype=plain -Doptimization=1 -Db_sanitize=address,undefined \
+    -Dcpp_args='-gline-tables-only -fno-sanitize-recover=all' -Ddefault_library=static \
+    -Db_lundef=false -Dauto_features=enabled -Dfuzzers=true
 }

@@ -6,6 +6,13 @@ if not catch_dep.found()
   subdir_done()
 endif
 
+foreach feature : [cli11_dep, flatbuffers_dep, xxhash_dep, zlib_dep]
+  if not feature.found()
+    assert(not get_option('tests').enabled(), 'the tests need every optional feature')
+    subdir_done()
+  endif
+endforeach
+
 protoc = find_program('protoc')
 python = find_program('python3')
 bash = find_program('bash')
@@ -20,6 +27,16 @@ test_schemas = custom_target(
   ],
 )
 
+flatbuffers_classes = custom_target(
+  'FlatBuffers classes',
+  input: ['schemas/zoo.fbs', '../descriptors/tflite/schema.fbs'],
+  output: ['zoo_generated.h', 'schema_generated.h', 'zoo.bfbs'],
+  command: [
+    find_program('flatc'), '--cpp', '--binary', '--schema', '--bfbs-builtins', '--no-warnings',
+    '-o', '@OUTDIR@', '@INPUT@',
+  ],
+)
+
 # Tests are built unoptimised, which is several times quicker. The library is not.
 generated_classes = static_library(
   'generated_classes', test_schemas,
@@ -30,6 +47,7 @@ test_args = [
   '-O0',
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   '-DTEST_SCHEMAS="@0@"'.format(test_schemas[0].full_path()),
+  '-DZOO_SCHEMA="@0@"'.format(flatbuffers_classes[2].full_path()),
 ]
 test_support = declare_dependency(
   compile_args: test_args,
@@ -47,38 +65,61 @@ unit_topics = {
   'accessors': 'accessor_test.cpp',
   'binary': 'binary_test.cpp',
   'containers': 'container_test.cpp',
+  'diff': 'diff_test.cpp',
   'editions': 'editions_test.cpp',
+  'fingerprint': 'fingerprint_test.cpp',
+  'flatbuffers': 'flatbuffer_test.cpp',
   'json': 'json_test.cpp',
+  'limits': 'limits_test.cpp',
+  'merge': 'merge_test.cpp',
+  'paths': 'path_test.cpp',
   'pool': 'pool_test.cpp',
   'properties': 'property_test.cpp',
+  'streams': 'stream_test.cpp',
   'text': 'text_test.cpp',
   'vectors': 'vector_test.cpp',
 }
-unit_sources = ['support/catch_main.cpp']
+catch_main = static_library('catch_main', 'support/catch_main.cpp', cpp_args: '-O0', dependencies: catch_dep)
+unit_sources = [flatbuffers_classes]
 foreach topic, file : unit_topics
   unit_sources += 'unit' / file
 endforeach
-unit_tests = executable('unit-tests', unit_sources, dependencies: [test_support, catch_dep])
+unit_tests = executable('unit-tests', unit_sources, link_with: catch_main, dependencies: [test_support, catch_dep, xxhash_dep])
 foreach topic, file : unit_topics
   test(topic, unit_tests, args: ['[@0@]'.format(topic)], suite: 'unit', timeout: 600)
 endforeach
-test('vectors, portable', unit_tests, args: '[vectors]', env: {'ANYMSG_PORTABLE': '1'}, suite: 'unit', timeout: 600)
+test('vectors, portable', unit_tests, args: '[vectors],[streams]', env: {'ANYMSG_PORTABLE': '1'}, suite: 'unit', timeout: 600)
+
+thread_tests = executable(
+  'thread-tests', 'unit/thread_test.cpp',
+  link_with: catch_main,
+  dependencies: [test_support, catch_dep],
+)
+test('shared reads', thread_tests, suite: 'threads')
+
+if get_option('fuzzers')
+  subdir('fuzz')
+endif
 
 executable('anymsg-conformance', 'conformance/testee.cpp', dependencies: anymsg_dep)
 
 python_suites = {
-  'cli': ['commands'],
+  'cli': ['commands', 'flatbuffers', 'queries', 'schemas', 'streams'],
   'corpus': ['csharp', 'real'],
 }
 foreach suite, topics : python_suites
   foreach topic : topics
     test(
-      topic, python,
+      suite + ' ' + topic, python,
       args: ['-B', '-m', 'unittest', 'test_' + topic],
       workdir: meson.current_source_dir() / suite,
-      env: {'ANYMSG': anymsg_cli.full_path(), 'PYTHONPATH': meson.current_source_dir() / 'cli'},
+      env: {
+        'ANYMSG': anymsg_cli.full_path(),
+        'PROTOC': protoc.full_path(),
+        'PYTHONPATH': meson.current_source_dir() / 'cli',
+      },
       depends: anymsg_cli,
-      suite: suite,
+      suite: topic == 'streams' ? [suite, 'threads'] : [suite],
       timeout: 600,
     )
   endforeach

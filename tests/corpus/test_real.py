@@ -3,10 +3,12 @@
 import gzip
 import hashlib
 import json
+import re
 import struct
+import subprocess
 
 from corpus import CORPUS
-from support import CommandTest
+from support import ROOT, CommandTest
 
 FOLDER = CORPUS / "real"
 MANIFEST = json.loads((FOLDER / "manifest.json").read_text())
@@ -74,3 +76,47 @@ class RealFiles(CommandTest):
             if entry["name"].startswith(("reader_base", "remote_fused_graph")):
                 shown = self.output("dump", "-t", entry["type"], FOLDER / entry["path"])
                 self.assert_same_json(json.loads(shown), expected_json(entry))
+
+    def test_records(self):
+        for entry in entries("tfrecord"):
+            convert = ("convert", *schema_options(entry), FOLDER / entry["path"])
+            records = [json.loads(line) for line in self.output(*convert, "--to", "jsonl").splitlines()]
+            self.assertEqual(len(records), entry["expected"]["records"])
+            self.assert_same_json(records, expected_json(entry))
+            self.assertTrue(self.output(*convert) == (FOLDER / entry["path"]).read_bytes())
+
+    def test_models(self):
+        def within_flatc_rounding(ours, theirs):
+            return abs(ours - theirs) <= 1e-6 or same_float(ours, theirs)
+
+        for entry in entries("flatbuffer"):
+            with self.subTest(entry["name"]):
+                model, expected = FOLDER / entry["path"], expected_json(entry)
+                for schema in ((), ("-s", FOLDER / entry["schema"])):
+                    shown = json.loads(self.output("dump", *schema, model))
+                    self.assert_same_json(shown, expected, within_flatc_rounding)
+
+                self.output("convert", model, "-o", "model.json")
+                self.output("convert", "model.json", "-o", "again.tflite")
+                self.output("diff", model, "again.tflite")
+                self.assert_weights_are_aligned(self.read("again.tflite"), shown)
+                flatc = ["flatc", "--json", "--strict-json", ROOT / "descriptors/tflite/schema.fbs"]
+                subprocess.run([*flatc, "--", "again.tflite"], cwd=self.folder, check=True)
+                self.assert_same_json(json.loads(self.read("again.json")), expected, within_flatc_rounding)
+
+    def assert_weights_are_aligned(self, written, model):
+        for buffer in model["buffers"]:
+            if data := bytes(buffer.get("data", [])):
+                vector = re.escape(struct.pack("<I", len(data)) + data[:200])
+                self.assertIn(12, [match.start() % 16 for match in re.finditer(b"(?=%s)" % vector, written)])
+
+    def test_one_setting_is_one_change(self):
+        for entry in entries("text"):
+            if entry["name"].endswith(".proto2"):
+                options, config = schema_options(entry), FOLDER / entry["path"]
+                self.run_anymsg("set", *options, config, "train_config.batch_size=8", "-o", "new.config")
+                changes = self.text("diff", *options, config, "new.config", status=1)
+                self.assertRegex(changes, r"^~ train_config.batch_size: \d+ -> 8\n$")
+
+    def test_generated_csharp(self):
+        self.assertIn("golden.tiny.Reading\n", self.text("schema", "-s", CORPUS / "csharp/generated"))

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <memory>
+#include <sstream>
 
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/io/coded_stream.h>
@@ -11,6 +12,7 @@
 #include <google/protobuf/message.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/unknown_field_set.h>
+#include <google/protobuf/util/delimited_message_util.h>
 #include <google/protobuf/util/json_util.h>
 
 namespace anymsg::test {
@@ -189,6 +191,25 @@ std::string Oracle::to_json(std::string_view bytes) const {
   std::string json;
   return pb::util::MessageToJsonString(*parse(type_name_, bytes), &json).ok() ? json
                                                                               : "not printed";
+}
+
+std::string Oracle::write_delimited(const std::vector<std::string>& messages) const {
+  std::ostringstream out;
+  for (const std::string& bytes : messages) {
+    if (!pb::util::SerializeDelimitedToOstream(*parse(type_name_, bytes), &out))
+      return "not written";
+  }
+  return out.str();
+}
+
+std::vector<std::string> Oracle::read_delimited(const std::string& stream) const {
+  pb::io::ArrayInputStream in(stream.data(), static_cast<int>(stream.size()));
+  std::vector<std::string> messages;
+  for (auto next = create(type_name_);
+       pb::util::ParseDelimitedFromZeroCopyStream(next.get(), &in, nullptr); next->Clear()) {
+    messages.push_back(serialize(*next));
+  }
+  return messages;
 }
 
 std::string damage(std::string bytes, Random& random) {

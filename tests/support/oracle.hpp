@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace anymsg::test {
 
@@ -27,6 +28,10 @@ class Oracle {
   [[nodiscard]] bool is_initialized(std::string_view bytes) const;
   [[nodiscard]] std::string to_text(std::string_view bytes) const;
   [[nodiscard]] std::string to_json(std::string_view bytes) const;
+
+  /// Through libprotobuf's own functions for length-delimited streams.
+  [[nodiscard]] std::string write_delimited(const std::vector<std::string>& messages) const;
+  [[nodiscard]] std::vector<std::string> read_delimited(const std::string& stream) const;
 
  private:
   std::string type_name_;

@@ -1,3 +1,5 @@
+#include <anymsg/libprotobuf.hpp>
+
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 
@@ -177,6 +179,53 @@ TEST_CASE("the schema can be inspected", "[pool]") {
   CHECK(bonus.default_value().as<int>() == 5);
   CHECK(pool().extensions().size() == 3);
   CHECK(pool().enum_type("Level").value().is_closed());
+}
+
+TEST_CASE("blobs load as other generators write them", "[pool]") {
+  const std::string sloppy = file_descriptor(R"(
+    name: "sloppy.proto" package: "p.inner" syntax: "proto3"
+    message_type {
+      name: "Sloppy"
+      field { name: "the_base" number: 1 type_name: "Base" json_name: "" oneof_index: 0 }
+      field { name: "n" number: 2 type: TYPE_INT32 type_name: "" default_value: "" extendee: "" }
+      field { name: "when" number: 3 type_name: "google.protobuf.Duration" }
+    })");
+  const DescriptorPool loaded =
+      PoolBuilder().add_file_descriptor(sloppy).add_file_descriptor(base_file()).build().value();
+  const auto message =
+      parse_binary(loaded.message_type("Sloppy").value(), hex("0a 00 10 01 1a 00"));
+  CHECK(to_json(message.value()).value() == R"({"theBase":{},"n":1,"when":"0s"})");
+
+  const DynamicMessage exported =
+      parse_binary(type("FileDescriptorSet"), loaded.to_descriptor_set()).value();
+  CHECK(to_debug_json(type("FileDescriptorProto").field("dependency"),
+                      exported.get<ListView>("file").get<MessageView>(2).get("dependency"),
+                      {.indent = 0}) == R"(["base.proto","google/protobuf/duration.proto"])");
+
+  // A file whose name is "a???>>>", in the URL-safe alphabet.
+  CHECK(PoolBuilder().add_base64("CgdhPz8_Pj4-").build().has_value());
+}
+
+TEST_CASE("source info and derived JSON names do not make a file different", "[pool]") {
+  const std::string start =
+      R"(name: "a" message_type { name: "M" field { name: "a_b" number: 1 type: TYPE_BOOL )";
+  const auto loads_beside = [&](const std::string& rest) {
+    return PoolBuilder()
+        .add_file_descriptor(file_descriptor(start + "} }"))
+        .add_file_descriptor(file_descriptor(start + rest))
+        .build()
+        .has_value();
+  };
+  CHECK(loads_beside(R"(json_name: "aB" } } source_code_info { location { span: 1 } })"));
+  CHECK_FALSE(loads_beside(R"(json_name: "other" } })"));
+}
+
+TEST_CASE("descriptors of the program's own generated classes can be added", "[pool]") {
+  PoolBuilder builder;
+  add_file(builder,
+           google::protobuf::DescriptorPool::generated_pool()->FindFileByName("modern.proto"));
+  CHECK(builder.build().value().message_type("Known").value().to_schema_text() ==
+        type("Known").to_schema_text());
 }
 
 TEST_CASE("a message keeps its pool alive", "[pool]") {

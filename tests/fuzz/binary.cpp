@@ -1,0 +1,47 @@
+// The binary parser, against libprotobuf.
+#include <algorithm>
+
+#include "fuzz/fuzz.hpp"
+#include "support/oracle.hpp"
+
+namespace anymsg::test {
+namespace {
+
+/// libprotobuf refuses a length of more than five bytes, and drops a tag's bits past the 32nd.
+bool has_long_varint(std::string_view bytes) {
+  const auto is_continued = [](char byte, int /*unused*/) { return (byte & 0x80) != 0; };
+  return std::search_n(bytes.begin(), bytes.end(), 4, 0, is_continued) != bytes.end();
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  DynamicMessage ours(take_type(input));
+  const auto parse =
+      take_choice(input, 2) == 0
+          ? +[](MessageRef target,
+                std::string_view bytes) { return merge_binary(target, bytes, {true, fuzz_limits}); }
+          : +[](MessageRef target, std::string_view bytes) {
+              return merge_binary_borrowed(target, bytes, {true, fuzz_limits});
+            };
+  const Result<void> parsed = parse(ours, input);
+  check_laws(ours);
+
+  const auto their_bytes = Oracle(ours.type().full_name()).reserialize(input);
+  if (parsed.has_value() != their_bytes.has_value()) {
+    const bool is_excused = parsed ? has_long_varint(input)
+                                   : parsed.error().code == ErrorCode::LimitExceeded ||
+                                         parsed.error().message == "a tag has more than 32 bits";
+    return require(is_excused, "both accept or both refuse");
+  }
+  if (!parsed) return;
+  DynamicMessage theirs = parse_binary(ours.type(), *their_bytes, {.allow_partial = true}).value();
+  if (ours.type().name() ==
+      "Legacy") {  // libprotobuf rewrites undeclared enum values; we keep them.
+    ours.discard_unknown_fields();
+    theirs.discard_unknown_fields();
+  }
+  require(ours == theirs, "both read the same");
+}
+
+}  // namespace anymsg::test

@@ -1,0 +1,59 @@
+#include "fuzz/fuzz.hpp"
+
+#include <array>
+#include <stdexcept>
+
+#include <nlohmann/json.hpp>
+
+#include <anymsg/diff.hpp>
+#include <anymsg/fingerprint.hpp>
+
+namespace anymsg::test {
+
+void require(bool holds, const char* law) {
+  if (!holds) throw std::logic_error(std::string("broken law: ") + law);
+}
+
+std::size_t take_choice(std::string_view& input, std::size_t count) {
+  if (input.empty()) return 0;
+  const std::size_t choice = static_cast<unsigned char>(input.front()) % count;
+  input.remove_prefix(1);
+  return choice;
+}
+
+MessageType take_type(std::string_view& input) {
+  static const std::array types{type("Modern"), type("Legacy"), type("Known")};
+  return types.at(take_choice(input, types.size()));
+}
+
+void check_laws(const DynamicMessage& message) {
+  DynamicMessage copy = message;
+  require(copy == message && hash(copy) == hash(message), "a copy is equal");
+  require(nlohmann::json::accept(to_debug_json(message)), "debug JSON is JSON");
+  require(nlohmann::json::accept(to_diagnostic_string(message)), "the diagnostic line is JSON");
+  const Limits deep{.max_depth = nesting_ceiling};
+  if (const auto json = to_json(message)) {
+    require(nlohmann::json::accept(*json), "JSON is JSON");
+  }
+  if (message.type().family() == Family::Protobuf) {
+    const std::string bytes =
+        to_binary(message, {.allow_partial = true, .deterministic = true}).value();
+    const DynamicMessage again = parse_binary(message.type(), bytes, {true, deep}).value();
+    require(again == message && fingerprint(again).value() == fingerprint(message).value(),
+            "binary reads back");
+    require(parse_text(message.type(), to_text(message, {.allow_partial = true}).value(),
+                       {true, false, deep})
+                .has_value(),
+            "text reads back");
+  }
+  copy.merge_from(message);
+  require(diff(copy, message).value().empty() == (copy == message),
+          "a diff is empty exactly when equal");
+}
+
+}  // namespace anymsg::test
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  anymsg::test::fuzz({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

@@ -1,0 +1,9 @@
+fuzz_support = static_library('fuzz_support', 'fuzz.cpp', dependencies: test_support)
+foreach target : ['accessors', 'binary', 'flatbuffers', 'framing', 'json', 'paths', 'schemas', 'text']
+  executable(
+    'fuzz-' + target, target + '.cpp',
+    link_args: '-fsanitize=fuzzer',
+    link_whole: fuzz_support,
+    dependencies: test_support,
+  )
+endforeach

@@ -1,0 +1,13 @@
+// The text format parser.
+#include "fuzz/fuzz.hpp"
+
+namespace anymsg::test {
+
+void fuzz(std::string_view input) {
+  DynamicMessage message(take_type(input));
+  const bool ignores_unknown = take_choice(input, 2) == 1;
+  static_cast<void>(merge_text(message, input, {true, ignores_unknown, fuzz_limits}));
+  check_laws(message);
+}
+
+}  // namespace anymsg::test

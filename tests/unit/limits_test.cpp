@@ -1,0 +1,164 @@
+#include <malloc.h>
+
+#include <anymsg/diff.hpp>
+#include <anymsg/fingerprint.hpp>
+
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace anymsg::test {
+namespace {
+
+constexpr std::string_view too_deep = "nested past the depth limit of 100 (Limits::max_depth)";
+
+/// Field `number` inside itself, `levels` deep, with `before` ahead of it at each level.
+std::string nested(std::uint32_t number, std::size_t levels, const std::string& before = "") {
+  std::string reversed;
+  for (std::size_t level = 0; level < levels; ++level) {
+    const std::string head = before + varint(number * 8ULL + 2) + varint(reversed.size());
+    reversed.append(head.rbegin(), head.rend());
+  }
+  return {reversed.rbegin(), reversed.rend()};
+}
+
+std::size_t heap_in_use() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+
+TEST_CASE("every format takes 100 levels and refuses more", "[limits]") {
+  const std::size_t levels = GENERATE(100U, 101U, 100'000U);
+  const auto check = [&](const Result<DynamicMessage>& result) {
+    CHECK((result ? "accepted" : result.error().message) ==
+          (levels == 100 ? "accepted" : too_deep));
+  };
+  check(parse_binary(type("Modern"), nested(18, levels)));
+  check(parse_binary(type("Item"), repeat("\x4b", levels) + repeat("\x4c", levels)));
+  check(parse_json(type("Modern"), repeat(R"({"child":)", levels) + "{}" + repeat("}", levels)));
+  check(parse_json(type("Any"), repeat(R"({"@type":"/google.protobuf.Any","value":)", levels) +
+                                    "{}" + repeat("}", levels)));
+  check(parse_text(type("Modern"), repeat("child {", levels) + repeat("}", levels)));
+  check(parse_text(type("Any"), repeat("[/google.protobuf.Any] {", levels) + repeat("}", levels)));
+  check(parse_text(type("Item"), repeat("no {", levels) + repeat("}", levels),
+                   {.ignore_unknown = true}));
+}
+
+TEST_CASE("nesting through the bytes of Any and of unknown fields is bounded", "[limits]") {
+  const DynamicMessage any =
+      parse_binary(type("Any"), nested(2, 100'000, bytes_field(1, "/google.protobuf.Any"))).value();
+  CHECK(to_json(any).error().message == "Any is nested past the depth limit of 100");
+  CHECK(fingerprint(any, {.inside_any = true}).error().code == ErrorCode::LimitExceeded);
+  CHECK(to_debug_json(any).find("Any is nested past the depth limit of 100") != std::string::npos);
+  CHECK(parse_text(any.type(), to_text(any).value()).value() == any);
+  CHECK(to_debug_json(parse_binary(type("Empty"), nested(1, 100'000)).value()).find("\"bytes\"") !=
+        std::string::npos);
+}
+
+TEST_CASE("no message can be built past the ceiling, and all works at it", "[limits]") {
+  constexpr std::string_view refusal = "messages cannot be nested past the limit of 1000 levels";
+  DynamicMessage message = modern();
+  MessageRef deepest = message;
+  for (std::size_t level = 0; level < nesting_ceiling; ++level)
+    deepest = deepest.mutable_message("child");
+  CHECK_MISUSE(deepest.mutable_message("child"), refusal);
+  CHECK_MISUSE(deepest.mutable_list("items").add_message(), refusal);
+  CHECK_MISUSE(deepest.merge_from(modern("item {}")), refusal);
+  CHECK_THROWS_AS(message.set("child", message), UsageError);
+  CHECK(merge_binary(deepest, bytes_field(17, "")).error().code == ErrorCode::LimitExceeded);
+
+  const DynamicMessage copy = message;
+  const Limits limits{.max_depth = 1'000'000};
+  CHECK(hash(copy) == hash(message));
+  CHECK(parse_binary(copy.type(), to_binary(copy).value(), {.limits = limits}).value() == copy);
+  CHECK(parse_json(copy.type(), to_json(copy).value(), {.limits = limits}).value() == copy);
+  CHECK(parse_text(copy.type(), to_text(copy).value(), {.limits = limits}).value() == copy);
+  deepest.set("i32", 1);
+  CHECK(diff(copy, message).value().size() == 1);
+}
+
+TEST_CASE("sizes are limited, and never trusted", "[limits]") {
+  CHECK(error_of(parse_binary(type("Modern"), "\x7a" + varint(2'000'000'000))) ==
+        "blob: byte 0: declares 2000000000 bytes, 0 remain");
+  CHECK(error_of(parse_json(type("Modern"), "{ }", {.limits = {.max_input_size = 2}})) ==
+        "the input has 3 bytes, past the size limit of 2 (Limits::max_input_size)");
+}
+
+TEST_CASE("empty elements of a wide type run into the memory budget", "[limits]") {
+  std::string fields =
+      R"(field { name: "more" number: 1 label: LABEL_REPEATED type_name: ".Wide" })";
+  for (int n = 2; n <= 1000; ++n) {
+    fields += "field { name: 'f" + std::to_string(n) + "' number: " + std::to_string(n) +
+              " type: TYPE_INT64 }";
+  }
+  const std::string file = file_descriptor("name: 'w' message_type { name: 'Wide' " + fields + "}");
+  DynamicMessage wide(
+      PoolBuilder().add_file_descriptor(file).build().value().message_type("Wide").value());
+  CHECK(merge_binary(wide, repeat(hex("0a 00"), 500'000)).error().message ==
+        "the message needs more than its memory budget of 195108864 bytes (Limits::memory_base and "
+        "memory_per_input_byte)");
+  wide.mutable_list("more").add_message().set("f2", 1);  // The budget ends with the parse.
+  CHECK(wide.has("more"));
+}
+
+TEST_CASE("input that is quadratic for naive code is handled", "[limits]") {
+  CHECK(parse_binary(type("Item"), repeat(hex("1a 01 07"), 1'000'000)).value().byte_size() ==
+        1'000'004);
+  std::string entries;  // Keys that agree in all their low bits.
+  for (std::uint64_t key = 0; key < 200'000; ++key)
+    entries += bytes_field(46, number_field(1, key << 40));
+  const DynamicMessage message = parse_binary(type("Modern"), entries).value();
+  CHECK(message.get<MapView>("palette").size() == 200'000);
+}
+
+TEST_CASE("a chain of 10,000 imports loads, unless they are public", "[limits]") {
+  const auto chain = [](const std::string& extra) {
+    PoolBuilder builder;
+    for (int n = 10'000; n >= 0; --n) {
+      builder.add_file_descriptor(bytes_field(1, std::to_string(n)) +
+                                  (n > 0 ? bytes_field(3, std::to_string(n - 1)) + extra : ""));
+    }
+    return builder.build();
+  };
+  CHECK(chain("").has_value());
+  CHECK(chain(number_field(10, 0)).error().message ==
+        "101: public imports are chained past the limit of 100");
+}
+
+TEST_CASE("endless edits use bounded memory", "[limits]") {
+  const std::string text = repeat("x", 3000);
+  const std::string bytes =
+      to_binary(modern("children { texts: 'longer than fifteen bytes' counts { key: 1 } }"))
+          .value();
+  DynamicMessage message = modern();
+  const std::size_t before = heap_in_use();
+  for (std::size_t round = 0; round < 1'000'000; ++round) {
+    const std::string_view some = std::string_view(text).substr(0, round * 7919 % text.size());
+    message.set("chosen_text", some);
+    message.mutable_message("chosen_child").set("blob", some);
+    if (round % 10 != 0) continue;
+    message.mutable_map("labels").insert(some, "");
+    message.mutable_map("labels").erase(some);
+    merge_binary(message, bytes).value();
+    message.clear("children");
+  }
+  CHECK(heap_in_use() < before + 1'000'000);
+}
+
+TEST_CASE("a loop over records stops allocating", "[limits]") {
+  const std::string bytes = repeat(bytes_field(31, bytes_field(2, repeat("x", 700))), 300);
+  DynamicMessage message = modern();
+  std::string out;
+  const auto place_after_a_round = [&] {
+    message.clear();
+    merge_binary(message, bytes).value();
+    out.clear();
+    append_binary(out, message).value();
+    return std::pair(
+        heap_in_use(),
+        message.get<ListView>("items").get<MessageView>(299).get<std::string_view>("name").data());
+  };
+  place_after_a_round();
+  place_after_a_round();
+  const auto third = place_after_a_round();
+  CHECK((place_after_a_round() == third));
+}
+
+}  // namespace
+}  // namespace anymsg::test
