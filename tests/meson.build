@@ -63,6 +63,7 @@ test_support = declare_dependency(
 
 unit_topics = {
   'accessors': 'accessor_test.cpp',
+  'api': 'api_test.cpp',
   'binary': 'binary_test.cpp',
   'containers': 'container_test.cpp',
   'diff': 'diff_test.cpp',
@@ -104,7 +105,7 @@ endif
 executable('anymsg-conformance', 'conformance/testee.cpp', dependencies: anymsg_dep)
 
 python_suites = {
-  'cli': ['commands', 'flatbuffers', 'queries', 'schemas', 'streams'],
+  'cli': ['commands', 'flatbuffers', 'limits', 'manual', 'queries', 'schemas', 'streams'],
   'corpus': ['csharp', 'real'],
 }
 foreach suite, topics : python_suites
@@ -115,15 +116,29 @@ foreach suite, topics : python_suites
       workdir: meson.current_source_dir() / suite,
       env: {
         'ANYMSG': anymsg_cli.full_path(),
+        'EXAMPLES': meson.project_build_root() / 'examples',
         'PROTOC': protoc.full_path(),
         'PYTHONPATH': meson.current_source_dir() / 'cli',
+        'SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
       },
-      depends: anymsg_cli,
+      depends: [anymsg_cli, examples],
       suite: topic == 'streams' ? [suite, 'threads'] : [suite],
       timeout: 600,
     )
   endforeach
 endforeach
+
+manual_code = custom_target(
+  'the examples of the manual',
+  input: ['manual/extract_code.py', '../README.md', '../docs/library.md'],
+  output: 'manual_code.cpp',
+  command: [python, '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@'],
+)
+test(
+  'code examples', executable('manual-code', manual_code, cpp_args: '-O0', dependencies: anymsg_dep),
+  workdir: meson.project_source_root(),
+  suite: 'manual',
+)
 
 test(
   'blobs are current', bash,

@@ -57,6 +57,7 @@ class ANYMSG_API DynamicMessage : public MessageRef {
 
  private:
   DynamicMessage(const detail::MessageDef& type, std::shared_ptr<const detail::PoolDef> pool);
+  void swap_with(DynamicMessage& other) noexcept;
 
   std::shared_ptr<const detail::PoolDef> pool_;
 };

@@ -12,6 +12,7 @@
 
 #include <anymsg/detail/cursor_iterator.hpp>
 #include <anymsg/detail/write_context.hpp>
+#include <anymsg/error.hpp>
 #include <anymsg/list.hpp>
 #include <anymsg/map.hpp>
 #include <anymsg/message_type.hpp>
@@ -57,6 +58,17 @@ class ANYMSG_API MessageView {
   /// A view cannot be kept from a temporary message.
   MessageView(const DynamicMessage&&) = delete;
   MessageView& operator=(const DynamicMessage&&) = delete;
+
+  MessageView(const MessageView& other) noexcept : node_(other.node_), type_(other.type_) {}
+  /// Points this view elsewhere, which is misuse if it is really a `DynamicMessage`.
+  MessageView& operator=(
+      const MessageView& other) & {  // NOLINT(bugprone-unhandled-self-assignment)
+    if (is_owner_) throw UsageError("a DynamicMessage cannot be pointed elsewhere; use copy_from");
+    node_ = other.node_;
+    type_ = other.type_;
+    return *this;
+  }
+  ~MessageView() = default;
 
   [[nodiscard]] MessageType type() const;
 
@@ -109,6 +121,7 @@ class ANYMSG_API MessageView {
 
   const detail::Node* node_;
   const detail::MessageDef* type_;
+  bool is_owner_ = false;
 };
 
 /// Misuse throws `UsageError` and changes nothing.
@@ -121,7 +134,7 @@ class ANYMSG_API MessageRef : public MessageView {
   /// Neither a constant message nor a temporary one can be written through a ref.
   MessageRef(const DynamicMessage&) = delete;
   MessageRef& operator=(const DynamicMessage&) = delete;
-  MessageRef& operator=(DynamicMessage& message) & noexcept { return *this = MessageRef(message); }
+  MessageRef& operator=(DynamicMessage& message) & { return *this = MessageRef(message); }
 
   MessageRef(const MessageRef&) = default;
   /// Points this ref elsewhere. To assign contents, use `copy_from`.

@@ -105,7 +105,8 @@ class ANYMSG_API RecordWriter {
                                      const RecordWriteOptions& options = {});
   RecordWriter(RecordWriter&& other) noexcept;
   RecordWriter& operator=(RecordWriter&& other) noexcept;
-  /// Finishes the stream if that was not done, but cannot report an error.
+  /// Finishes the stream if that was not done, but cannot report an error. During an exception it
+  /// does not, so that compressed output which was cut short does not pass for whole.
   ~RecordWriter();
 
   Result<void> write(const MessageView& message);

@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <system_error>
 
 #include <nlohmann/json.hpp>
 
@@ -6,7 +7,9 @@
 
 #include "output_file.hpp"
 #include "records.hpp"
+#include "report.hpp"
 #include "schemas.hpp"
+#include "unknown_data.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -30,15 +33,16 @@ class ChangePrinter {
 
   /// `record` is 0 outside streams.
   void print(const Change& change, std::uint64_t record) {
-    file_.write(is_json_ ? as_json(change, record) : as_line(change, record));
+    const std::string text = is_json_ ? as_json(change, record) : as_line(change, record);
     has_printed_ = true;
+    file_.write(text);
   }
 
-  /// Whether there was any change.
-  bool finish() {
+  [[nodiscard]] bool has_printed() const { return has_printed_; }
+
+  void finish() {
     if (is_json_) file_.write(has_printed_ ? "\n]\n" : "[]\n");
     file_.commit();
-    return has_printed_;
   }
 
  private:
@@ -103,9 +107,7 @@ DiffOptions options_of(const Arguments& arguments) {
   return options;
 }
 
-}  // namespace
-
-ExitStatus run_diff(const Arguments& arguments) {
+void print_changes(const Arguments& arguments, ChangePrinter& printer) {
   const MessageType type = load_type(arguments);
   const DiffOptions options = options_of(arguments);
   MessageSource old_source(arguments.files[0], type, arguments);
@@ -113,21 +115,41 @@ ExitStatus run_diff(const Arguments& arguments) {
   const bool has_records = old_source.reader() != nullptr || new_source.reader() != nullptr;
   DynamicMessage before(type);
   DynamicMessage after(type);
-  ChangePrinter printer(arguments);
-  for (std::uint64_t record = 1;; ++record) {
-    const bool has_before = old_source.next(before);
-    const bool has_after = new_source.next(after);
-    if (has_before && has_after) {
-      for (const Change& change : diff(before, after, options).value())
-        printer.print(change, has_records ? record : 0);
-    } else if (has_before) {
-      printer.print({.kind = ChangeKind::Removed, .before = before}, record);
-    } else if (has_after) {
-      printer.print({.kind = ChangeKind::Added, .after = after}, record);
-    } else {
-      return printer.finish() ? ExitStatus::Different : ExitStatus::Success;
-    }
+  bool has_before = old_source.next(before);
+  bool has_after = new_source.next(after);
+  if (!has_records) {
+    warn_of_unseen_data(before, display_name(arguments.files[0]));
+    warn_of_unseen_data(after, display_name(arguments.files[1]));
   }
+  while (has_before || has_after) {
+    // A record whose partner was skipped is passed over too.
+    const std::uint64_t old_number = old_source.number();
+    const std::uint64_t new_number = new_source.number();
+    if (has_before && has_after && old_number == new_number) {
+      for (const Change& change : diff(before, after, options).value())
+        printer.print(change, has_records ? old_number : 0);
+    } else if (!has_after && old_number > new_number) {
+      printer.print({.kind = ChangeKind::Removed, .before = before}, old_number);
+    } else if (!has_before && new_number > old_number) {
+      printer.print({.kind = ChangeKind::Added, .after = after}, new_number);
+    }
+    const bool is_in_step = has_before && has_after;
+    if (!is_in_step || old_number <= new_number) has_before = has_before && old_source.next(before);
+    if (!is_in_step || new_number <= old_number) has_after = has_after && new_source.next(after);
+  }
+}
+
+}  // namespace
+
+ExitStatus run_diff(const Arguments& arguments) {
+  ChangePrinter printer(arguments);
+  try {
+    print_changes(arguments, printer);
+    printer.finish();
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::broken_pipe) throw;  // The status still says what was found.
+  }
+  return printer.has_printed() ? ExitStatus::Different : ExitStatus::Success;
 }
 
 }  // namespace anymsg::cli

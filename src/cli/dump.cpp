@@ -3,9 +3,11 @@
 #include <anymsg/anymsg.hpp>
 
 #include "input.hpp"
-#include "output.hpp"
+#include "output_file.hpp"
+#include "records.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
+#include "unknown_data.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -44,10 +46,7 @@ class Dumper {
     const std::size_t unknown =
         arguments_.raw || has_warned_of_unknown_ ? 0 : unknown_size(message);
     if (unknown == 0) return;
-    if (type_.family() == Family::FlatBuffers) {
-      return warn(place +
-                  ": it has data that the schema does not describe, noted under \"@unknown\"");
-    }
+    if (type_.family() == Family::FlatBuffers) return warn_of_unseen_data(message, place);
     const std::size_t size = message.byte_size();
     if (unknown <= size / 2 || has_warned_of_unknown_.exchange(true)) return;
     warn(place + ": " + std::to_string(unknown * 100 / size) + "% of it is unknown fields, so " +

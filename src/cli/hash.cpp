@@ -4,6 +4,7 @@
 #include "records.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
+#include "unknown_data.hpp"
 
 namespace anymsg::cli {
 
@@ -18,6 +19,7 @@ ExitStatus run_hash(const Arguments& arguments) {
       const Result<Fingerprint> hash =
           fingerprint(message, {.inside_any = arguments.diff.inside_any});
       if (!hash) return hash.error();
+      if (record == 0) warn_of_unseen_data(message, display_name(path));
       out.append(hash->to_string()).append("  ").append(name);
       if (record > 0) out.append(":").append(std::to_string(record));
       out += '\n';

@@ -44,6 +44,7 @@ anymsg_cli = executable(
   'schema.cpp',
   'schemas.cpp',
   'set.cpp',
+  'unknown_data.cpp',
   objects: command_line.extract_all_objects(recursive: false),
   cpp_args: cpp.get_supported_arguments('-Wno-overlength-strings'),
   dependencies: [anymsg_dep, json_dep, threads_dep],

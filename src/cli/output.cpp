@@ -5,14 +5,17 @@
 #include "input.hpp"
 #include "output_file.hpp"
 #include "report.hpp"
+#include "unknown_data.hpp"
 
 namespace anymsg::cli {
 namespace {
 
 Format output_format(const MessageType& type, const Arguments& arguments) {
   if (arguments.to) return *arguments.to;
-  if (!format_of_path(arguments.output))
-    return input_format(arguments.files.front(), type, arguments);
+  // Two names that say the same mean the same, even where --from overrules what they say.
+  const std::string& input = arguments.files.front();
+  const std::optional<Format> named = format_of_path(arguments.output);
+  if (!named || named == format_of_path(input)) return input_format(input, type, arguments);
   return input_format(arguments.output, type, {});
 }
 
@@ -47,23 +50,6 @@ Result<void> append_message(std::string& out, const MessageView& message, Format
 
 }  // namespace
 
-std::size_t unknown_size(const MessageView& message) {
-  std::size_t size = message.unknown_fields().bytes().size();
-  for (const auto [field, value] : message.present_fields()) {
-    if (field.kind() != Kind::Message) continue;
-    if (field.is_map()) {
-      for (const MapEntry entry : value.as<MapView>())
-        size += unknown_size(entry.value.as<MessageView>());
-    } else if (field.is_list()) {
-      for (const Value element : value.as<ListView>())
-        size += unknown_size(element.as<MessageView>());
-    } else {
-      size += unknown_size(value.as<MessageView>());
-    }
-  }
-  return size;
-}
-
 MessageOutput::MessageOutput(const MessageType& type, const Arguments& arguments)
     : type_(type),
       arguments_(arguments),
@@ -80,8 +66,12 @@ MessageOutput::MessageOutput(const MessageType& type, const Arguments& arguments
 
 Result<void> MessageOutput::append(std::string& out, DynamicMessage& message) {
   if (arguments_.discard_unknown) message.discard_unknown_fields();
-  if (const std::size_t lost = is_textual(format_) ? unknown_size(message) : 0) lost_size_ += lost;
-  return append_message(out, message, format_, options_, arguments_);
+  Result<void> result = append_message(out, message, format_, options_, arguments_);
+  if (!result || !is_textual(format_)) return result;
+  // Text keeps such an Any as bytes, but JSON has to unpack it.
+  const AnyPayloads payloads = format_ == Format::Text ? AnyPayloads::Skip : AnyPayloads::Count;
+  if (const std::size_t lost = unknown_size(message, payloads)) lost_size_ += lost;
+  return result;
 }
 
 void MessageOutput::write(std::string_view bytes) {

@@ -14,9 +14,6 @@
 
 namespace anymsg::cli {
 
-/// The size of the unknown fields, at every depth.
-std::size_t unknown_size(const MessageView& message);
-
 /// Messages on their way to `-o`. Its format comes from `--to`, or else its extension, or else the
 /// first input.
 class MessageOutput {

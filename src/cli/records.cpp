@@ -26,11 +26,15 @@ bool MessageSource::next(DynamicMessage& message) {
     message.clear();
     value_for(path_, merge_bytes(message, bytes, format_, arguments_));
     if (inspect_bytes) inspect_bytes(bytes);
+    ++delivered_;
     return true;
   }
   while (!reader_->at_end()) {
     const Result<void> read = reader_->read(message);
-    if (read) return true;
+    if (read) {
+      ++delivered_;
+      return true;
+    }
     skip_or_throw(read.error(), !reader_->is_broken());
   }
   if (!std::exchange(was_read_, true)) report_skipped();

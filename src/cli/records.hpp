@@ -20,6 +20,9 @@ class MessageSource {
   /// False at the end.
   bool next(DynamicMessage& message);
 
+  /// Of the last record read, skipped ones counted.
+  [[nodiscard]] std::uint64_t number() const { return delivered_ + skipped_; }
+
   /// Null for a file of one message.
   [[nodiscard]] RecordReader* reader() { return reader_ ? &*reader_ : nullptr; }
   [[nodiscard]] const RecordReadOptions& options() const { return options_; }
@@ -38,6 +41,7 @@ class MessageSource {
   RecordReadOptions options_;
   std::optional<RecordReader> reader_;
   bool was_read_ = false;
+  std::uint64_t delivered_ = 0;
   std::uint64_t skipped_ = 0;
 };
 

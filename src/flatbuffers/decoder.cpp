@@ -30,8 +30,7 @@ class FlatDecoder {
     read_table(follow(root), node, type);
 
     // Unseen fields may account for the rest, and are noted already.
-    if (!has_unseen_ && has_trailing_data())
-      note(node, type, Unseen::TrailingData, input_.size() - reached_);
+    if (!has_unseen_ && has_trailing_data()) keep_trailing_data(node, type);
   }
 
  private:
@@ -57,8 +56,21 @@ class FlatDecoder {
   /// perhaps a few small objects that it never referred to. Anything else was put there on purpose.
   [[nodiscard]] bool has_trailing_data() const {
     constexpr std::size_t most_left_over = 32;
-    return end_ < input_.size() || end_ - reached_ >= padding_ + most_left_over ||
-           (end_ > reached_ && end_ % flat_offset_size != 0) || furthest_file_offset_ >= reached_;
+    const std::string_view rest = input_.substr(reached_);
+    if (end_ < input_.size() || rest.size() >= padding_ + most_left_over) return true;
+    const auto non_zero = rest.size() - static_cast<std::size_t>(std::ranges::count(rest, '\0'));
+    if (non_zero == 0 && rest.size() < flat_offset_size) return false;
+    return non_zero > most_left_over / 2 || end_ % flat_offset_size != 0 ||
+           furthest_file_offset_ >= reached_;
+  }
+
+  /// It cannot be written again, but it counts in equality and fingerprints.
+  void keep_trailing_data(Node& node, const MessageDef& type) {
+    std::string bytes;
+    append_varint(bytes, make_tag(static_cast<std::uint32_t>(Unseen::TrailingData),
+                                  WireType::LengthDelimited));
+    append_varint(bytes, input_.size() - reached_);
+    append_bytes(node, type.unknown_slot(), bytes.append(input_.substr(reached_)), arena_);
   }
 
   std::string_view bytes_at(std::size_t position, std::size_t size, std::string_view what) {

@@ -29,7 +29,9 @@ MessageRef root_of_new_arena(const MessageDef& type) {
 }  // namespace
 
 DynamicMessage::DynamicMessage(const MessageDef& type, std::shared_ptr<const PoolDef> pool)
-    : MessageRef(root_of_new_arena(type)), pool_(std::move(pool)) {}
+    : MessageRef(root_of_new_arena(type)), pool_(std::move(pool)) {
+  is_owner_ = true;
+}
 
 DynamicMessage::DynamicMessage(const MessageType& type)
     : DynamicMessage(Access::def(type), Access::pool(type)) {}
@@ -44,8 +46,17 @@ DynamicMessage::DynamicMessage(const DynamicMessage& other)
   copy_into(*context_.arena->root(), *other.node_, *type_, *context_.arena);
 }
 
-DynamicMessage::DynamicMessage(DynamicMessage&& other) noexcept
-    : MessageRef(std::exchange<MessageRef>(other, moved_from())), pool_(std::move(other.pool_)) {}
+DynamicMessage::DynamicMessage(DynamicMessage&& other) noexcept : MessageRef(moved_from()) {
+  is_owner_ = true;
+  swap_with(other);
+}
+
+void DynamicMessage::swap_with(DynamicMessage& other) noexcept {
+  std::swap(node_, other.node_);
+  std::swap(type_, other.type_);
+  std::swap(context_, other.context_);
+  pool_.swap(other.pool_);
+}
 
 DynamicMessage& DynamicMessage::operator=(const DynamicMessage& other) {
   if (this == &other) return *this;
@@ -57,8 +68,7 @@ DynamicMessage& DynamicMessage::operator=(const DynamicMessage& other) {
 
 DynamicMessage& DynamicMessage::operator=(DynamicMessage&& other) noexcept {
   DynamicMessage taken(std::move(other));
-  std::swap<MessageRef>(*this, taken);
-  pool_.swap(taken.pool_);
+  swap_with(taken);
   return *this;
 }
 

@@ -1,5 +1,5 @@
-// A FlatBuffers message cannot keep what its schema does not describe, so it keeps a note of it: a
-// varint among its unknown fields, which copies, merges and compares like any other.
+// A FlatBuffers message cannot keep what its schema does not describe, so it keeps a note of it
+// among its unknown fields, which copies, merges and compares like any other.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace anymsg::detail {
 enum class Unseen : std::uint8_t {
   Field = 1,         ///< With the field's id.
   UnionMember = 2,   ///< With the member's number.
-  TrailingData = 3,  ///< With the number of bytes.
+  TrailingData = 3,  ///< With those bytes.
 };
 
 inline std::string describe_unseen(const RawField& note) {
@@ -22,7 +22,8 @@ inline std::string describe_unseen(const RawField& note) {
   if (is(Unseen::Field)) return concat("field id ", note.integer, ", which the schema lacks");
   if (is(Unseen::UnionMember))
     return concat("union member ", note.integer, ", which the schema lacks");
-  if (is(Unseen::TrailingData)) return concat(counted(note.integer, "byte"), " after the buffer");
+  if (is(Unseen::TrailingData))
+    return concat(counted(note.contents.size(), "byte"), " after the buffer");
   return concat("protobuf field ", note.number);
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <anymsg/diff.hpp>
@@ -46,6 +47,14 @@ struct Place {
                   "]");
   }
 };
+
+/// The larger of the two sizes once a common start and end are taken off.
+std::size_t differing_span(std::string_view a, std::string_view b) {
+  const auto [a_start, b_start] = std::ranges::mismatch(a, b);
+  const auto [a_end, b_end] = std::mismatch(a.rbegin(), std::reverse_iterator(a_start), b.rbegin(),
+                                            std::reverse_iterator(b_start));
+  return static_cast<std::size_t>(std::max(a_end.base() - a_start, b_end.base() - b_start));
+}
 
 class Differ {
  public:
@@ -233,9 +242,15 @@ class Differ {
   void compare_lists(const Node& old_node, const Node& new_node, const Place& list,
                      const DiffRules& rules) {
     const FieldDef& field = *list.field;
-    if (field.shape == Shape::ScalarList && old_node.has(field) && new_node.has(field) &&
-        old_node.list(field)->bytes(field.width) == new_node.list(field)->bytes(field.width)) {
-      return;
+    if (field.shape == Shape::ScalarList && old_node.has(field) && new_node.has(field)) {
+      const std::string_view old_bytes = old_node.list(field)->bytes(field.width);
+      const std::string_view new_bytes = new_node.list(field)->bytes(field.width);
+      if (old_bytes == new_bytes) return;
+      // A FlatBuffers vector of bytes is what protobuf calls bytes, unless little of it differs.
+      if (is_integer(field.kind) && field.width == 1 && rules.empty() &&
+          differing_span(old_bytes, new_bytes) > 64) {
+        return record(list, read_field(old_node, field), read_field(new_node, field));
+      }
     }
     const std::vector<Element> all_before = elements_of(old_node, field, rules);
     const std::vector<Element> all_after = elements_of(new_node, field, rules);

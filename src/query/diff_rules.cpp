@@ -16,7 +16,8 @@ std::vector<DiffRules::Compiled> DiffRules::compile(const MessageType& type,
     CompiledPath path = compile_path(type, concat(key.list, ".", key.field), Subscripts::Implied);
     const FieldDef& field = *path.steps.back().field;
     path.steps.pop_back();
-    if (!path.steps.back().field->is_list() || field.is_repeated || field.kind == Kind::Message) {
+    if (path.steps.empty() || !path.steps.back().field->is_list() || field.is_repeated ||
+        field.kind == Kind::Message) {
       fail(ErrorCode::InvalidValue,
            "a key needs a list of messages and a single number, string or enum in them, not ",
            excerpt(key.list), " and ", excerpt(key.field));

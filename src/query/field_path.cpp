@@ -163,14 +163,21 @@ class Editor {
     value_ ? map.insert(key_of(position, field), *value_) : map.erase(key_of(position, field));
   }
 
-  /// From the back, a run at a time.
+  /// Gathers them at the end first, so that nothing moves more than once.
   static std::size_t remove_all(ListRef list, std::span<const Cell> indexes) {
-    for (std::size_t end = indexes.size(); end > 0;) {
-      std::size_t first = end - 1;
-      while (first > 0 && indexes[first - 1].low + 1 == indexes[first].low) --first;
-      list.remove(indexes[first].low, end - first);
-      end = first;
+    const FieldDef& field = Access::def(list.field());
+    char* const data = Access::node(list).list(field)->data();
+    std::size_t kept = 0;
+    auto doomed = indexes.begin();
+    for (std::size_t index = 0; index < list.size(); ++index) {
+      if (doomed != indexes.end() && doomed->low == index) {
+        ++doomed;
+      } else if (kept++ != index) {
+        char* const slot = data + index * field.width;
+        std::swap_ranges(slot, slot + field.width, data + (kept - 1) * field.width);
+      }
     }
+    list.remove(kept, indexes.size());
     return indexes.size();
   }
 

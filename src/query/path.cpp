@@ -153,9 +153,7 @@ bool PathStep::selects(const Cell& position, const char* slot) const noexcept {
   switch (selector) {
     case Selector::Index: return position.low == literal.bits;
     case Selector::Key: return position == literal.cell(field->map_key());
-    case Selector::Where:
-      return (node_at(slot).has(*where) || where->oneof == nullptr) &&
-             value_or_default(node_at(slot), *where) == literal.cell(*where);
+    case Selector::Where: return value_or_default(node_at(slot), *where) == literal.cell(*where);
     default: return true;
   }
 }

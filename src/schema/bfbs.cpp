@@ -9,6 +9,7 @@
 #include "base/bytes.hpp"
 #include "base/number_text.hpp"
 #include "schema/layout.hpp"
+#include "schema/schema_text.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -252,6 +253,8 @@ class SchemaReader {
     field.flat.offset = source.offset();
     field.flat.is_deprecated = source.deprecated();
     field.flat.is_key = source.key() && !field.is_repeated && field.kind != Kind::Message;
+    if (attribute(source, "nested_flatbuffer") || attribute(source, "flexbuffer"))
+      field.flat.alignment = default_byte_alignment;
     if (const auto alignment = attribute(source, "force_align")) {
       field.flat.alignment = checked_alignment(parse_digits(*alignment).value_or(0));
       has_alignments_ = true;
@@ -317,39 +320,79 @@ class SchemaReader {
   bool has_alignments_ = false;
 };
 
-void load(const SchemaBlob& blob, PoolDef& pool) {
-  const std::size_t first_message = pool.messages.size();
-  const std::size_t first_enum = pool.enums.size();
-  try {
-    SchemaReader(blob, pool).run();
-    std::unordered_map<std::string_view, std::string_view> origins;
-    for (std::size_t i = 0; i < pool.messages.size(); ++i) {
-      const MessageDef& type = pool.messages[i];
-      const auto [other, is_new] = origins.emplace(type.full_name, type.file_name);
-      if (is_new || i < first_message) continue;
-      fail(ErrorCode::ConflictingSchema, type.full_name, " is also defined by ", other->second);
+/// Schemas that include one file each have its types, and share the first copy.
+class Loader {
+ public:
+  explicit Loader(PoolDef& pool) : pool_(pool) {
+    for (MessageDef& type : pool.messages) types_.emplace(type.full_name, &type);
+  }
+
+  void load(const SchemaBlob& blob) {
+    const std::size_t first_message = pool_.messages.size();
+    const std::size_t first_enum = pool_.enums.size();
+    try {
+      SchemaReader(blob, pool_).run();
+      for (std::size_t i = first_message; i < pool_.messages.size(); ++i)
+        check_agrees(pool_.messages[i]);
+    } catch (...) {
+      pool_.messages.resize(first_message);
+      pool_.enums.resize(first_enum);
+      throw;
     }
-  } catch (...) {
-    pool.messages.resize(first_message);
-    pool.enums.resize(first_enum);
-    throw;
+    // Before publishing, so that only copies which were checked are ever replaced.
+    for (std::size_t i = first_message; i < pool_.messages.size(); ++i) {
+      for (FieldDef& field : pool_.messages[i].fields) {
+        if (field.message != nullptr && types_.contains(field.type_name))
+          field.message = types_[field.type_name];
+      }
+    }
+    for (std::size_t i = first_message; i < pool_.messages.size(); ++i) publish(pool_.messages[i]);
+    for (std::size_t i = first_enum; i < pool_.enums.size(); ++i) {
+      const EnumDef& enumeration = pool_.enums[i];
+      if (enum_names_.insert(enumeration.full_name).second)
+        pool_.enums_by_name.add(enumeration.full_name, &enumeration);
+    }
   }
-  for (std::size_t i = first_message; i < pool.messages.size(); ++i) {
-    pool.messages_by_name.add(pool.messages[i].full_name, &pool.messages[i]);
+
+ private:
+  void check_agrees(const MessageDef& type) const {
+    const auto earlier = types_.find(type.full_name);
+    if (earlier == types_.end()) return;
+    const auto declarations = [](const MessageDef& each) {
+      const std::string text = to_fbs_text(each);
+      return text.substr(0, text.rfind('}'));
+    };
+    if (earlier->second->role == type.role && earlier->second->flat.size == type.flat.size &&
+        earlier->second->flat.alignment == type.flat.alignment &&
+        declarations(*earlier->second) == declarations(type))
+      return;
+    fail(ErrorCode::ConflictingSchema, earlier->second->file_name, " defines ", type.full_name,
+         " differently");
   }
-  for (std::size_t i = first_enum; i < pool.enums.size(); ++i) {
-    pool.enums_by_name.add(pool.enums[i].full_name, &pool.enums[i]);
+
+  void publish(MessageDef& type) {
+    const auto [first, is_new] = types_.emplace(type.full_name, &type);
+    if (is_new) pool_.messages_by_name.add(type.full_name, &type);
+    if (!type.flat.is_root) return;
+    first->second->flat.is_root = true;
+    first->second->flat.file_identifier = type.flat.file_identifier;
   }
-}
+
+  PoolDef& pool_;
+  std::unordered_map<std::string_view, MessageDef*> types_;
+  std::set<std::string_view> enum_names_;
+};
 
 }  // namespace
 
 void load_flatbuffers(std::span<const SchemaBlob> blobs, PoolDef& pool,
                       std::vector<Error>& errors) {
+  if (blobs.empty()) return;
+  Loader loader(pool);
   std::set<std::string_view> seen;
   for (const SchemaBlob& blob : blobs) {
     if (!seen.insert(blob.bytes).second) continue;
-    const Result<void> loaded = guarded([&] { load(blob, pool); });
+    const Result<void> loaded = guarded([&] { loader.load(blob); });
     if (!loaded) errors.emplace_back(loaded.error()).origin = blob.origin;
   }
 }

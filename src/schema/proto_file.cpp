@@ -18,6 +18,9 @@ namespace {
 
 using FieldProto = pb::FieldDescriptorProto;
 
+/// libprotobuf refuses longer ones too, but only after our own search of their scopes.
+constexpr std::size_t longest_package = 512;
+
 void normalize_fields(pb::RepeatedPtrField<FieldProto>& fields) {
   for (FieldProto& field : fields) {
     if (field.has_json_name() &&
@@ -49,6 +52,7 @@ void normalize_messages(pb::RepeatedPtrField<pb::DescriptorProto>& messages) {
 pb::FileDescriptorProto* parse(const SchemaBlob& blob, pb::Arena& arena) {
   auto* const file = pb::FileDescriptorProto::default_instance().New(&arena);
   if (!file->ParsePartialFromString(blob.bytes) || file->name().empty()) return nullptr;
+  if (file->package().size() > longest_package) return nullptr;
   normalize(*file);
   return file;
 }
@@ -88,7 +92,7 @@ std::deque<ProtoFile> parse_files(std::span<const SchemaBlob> blobs, pb::Arena& 
     pb::FileDescriptorProto* const proto = parse(blob, arena);
     if (proto == nullptr) {
       errors.push_back({.code = ErrorCode::InvalidSchema,
-                        .message = "this is neither a FileDescriptorProto nor a FileDescriptorSet",
+                        .message = "this is no valid FileDescriptorProto or FileDescriptorSet",
                         .origin = blob.origin});
       return;
     }

@@ -51,8 +51,8 @@ Outline outline_of(std::string_view text) {
       while (size < text.size() && text[size] != text[0] && text[size] != '\n')
         size += text[size] == '\\' ? 2U : 1U;
       ++size;
-    } else if (text[0] == '{' || text[0] == '}') {
-      depth = std::max<std::ptrdiff_t>(depth + (text[0] == '{' ? 1 : -1), 0);
+    } else if (std::string_view("{<}>").find(text[0]) != text.npos) {
+      depth = std::max<std::ptrdiff_t>(depth + (text[0] == '{' || text[0] == '<' ? 1 : -1), 0);
       outline.depth = std::max(outline.depth, depth);
     } else if (outline.first_word.empty() && is_word(text[0])) {
       outline.first_word = {text.begin(), std::ranges::find_if_not(text, is_word)};

@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <exception>
 #include <fstream>
 #include <system_error>
 
@@ -63,7 +64,8 @@ class RecordWriter::State {
   State& operator=(const State&) = delete;
   ~State() {
     try {
-      if (!is_finished_) static_cast<void>(put({}, true));
+      if (!is_finished_ && std::uncaught_exceptions() == exceptions_at_start_)
+        static_cast<void>(put({}, true));
     } catch (
         ...) {  // NOLINT(bugprone-empty-catch): a stream may be set to throw, and this must not
     }
@@ -103,6 +105,7 @@ class RecordWriter::State {
   std::string record_;
   std::string compressed_;
   bool is_finished_ = false;
+  int exceptions_at_start_ = std::uncaught_exceptions();
 };
 
 RecordWriter::RecordWriter(std::ostream& out, StreamFormat format,

@@ -57,6 +57,10 @@ class Convert(CommandTest):
         result = self.run_anymsg("convert", *TYPE, "-", "--to", "json", stdin=STATE + b"\x48\x01")
         self.assertIn("json cannot carry unknown fields, so 2 bytes", result.stderr)
 
+    def test_warns_of_unknown_fields_inside_any(self):
+        packed = b"\x0a\x16/google.protobuf.Empty\x12\x02\x08\x01"
+        self.assertIn("so 2 bytes", self.run_anymsg("convert", "-t", "Any", "-", "--to", "json", stdin=packed).stderr)
+
     def test_no_binary_on_a_terminal(self):
         leader, terminal = pty.openpty()
         self.addCleanup(os.close, leader)

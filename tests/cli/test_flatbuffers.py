@@ -111,6 +111,21 @@ class FlatBuffers(CommandTest):
             self.assertIn(note, self.error("convert", "-s", schema, file, "-o", "out.bin"))
             self.ours(file, "--discard-unknown", "-o", "out.bin", schema=schema)
 
+    def test_trailing_data_counts_and_long_byte_vectors_are_one_change(self):
+        buffer = self.ours("in.json", "--to", "flatbuffer")
+        files = [self.write(f"{fill}.bin", buffer + fill.encode() * 40) for fill in "AB"]
+        self.assertIn("does not describe", self.run_anymsg("diff", "-s", "zoo.bfbs", *files, status=1).stderr)
+        files = [self.write(f"{n}.json", json.dumps({"name": "a", "tag": 46, "genes": [n] * 999})) for n in (1, 2)]
+        self.assertRegex(self.text("diff", "-s", "zoo.bfbs", *files, status=1), r"^~ genes: .*\n$")
+
+    def test_schemas_share_what_they_include(self):
+        self.write("common.fbs", "table C { x: int; }")
+        for name in "AB":
+            self.compile(name, f'include "common.fbs"; table {name} {{ c: C; }} root_type {name};')
+        self.assertEqual(self.text("schema", "-s", "A.bfbs", "-s", "B.bfbs"), "A\nB\nC\n")
+        self.compile("other", "table C { y: int; }")
+        self.assertIn("A.bfbs defines C differently", self.run_anymsg("schema", "-s", "A.bfbs", "-s", "other.bfbs").stderr)
+
     def test_mistakes_are_explained(self):
         def error_for(animal):
             return self.error("convert", "-s", "zoo.bfbs", self.write("x.json", json.dumps(animal)), "-o", "x.bin")

@@ -44,6 +44,19 @@ class Streams(CommandTest):
         self.assertIn("try --from jsonl", self.error("dump", *TYPE, "--from", "json", "a.jsonl"))
         self.assertIn("use --to jsonl", self.error("convert", *TYPE, "a.jsonl", "--to", "json"))
 
+    def test_diff_keeps_in_step_past_a_skipped_record(self):
+        self.write("a.jsonl", lines(3).replace('"2"', "?"))
+        result = self.run_anymsg("diff", *TYPE, "--skip-bad", "a.jsonl", self.write("b.jsonl", lines(3)))
+        self.assertEqual(result.stdout, b"")
+
+    def test_an_edit_in_place_keeps_the_format(self):
+        self.output("set", *TYPE, "--from", "delimited", self.write("a.pb", b"\0"), "work_started=2", "-o", "a.pb")
+        self.assertEqual(self.read("a.pb"), b"\x02\x08\x02")
+
+    def test_compressed_output_that_failed_is_not_whole(self):
+        result = self.run_anymsg("convert", *TYPE, "--gzip", self.write("a.jsonl", lines(2) + "?"), status=2)
+        self.assertRaises(EOFError, gzip.decompress, result.stdout)
+
     def test_head_ends_quietly(self):
         self.write("a.jsonl", lines(100000))
         for handler in (signal.SIG_DFL, signal.SIG_IGN):

@@ -1,4 +1,7 @@
-fuzz_support = static_library('fuzz_support', 'fuzz.cpp', dependencies: test_support)
+fuzz_support = static_library(
+  'fuzz_support', 'fuzz.cpp',
+  dependencies: test_support.partial_dependency(compile_args: true, includes: true),
+)
 foreach target : ['accessors', 'binary', 'flatbuffers', 'framing', 'json', 'paths', 'schemas', 'text']
   executable(
     'fuzz-' + target, target + '.cpp',

@@ -134,6 +134,15 @@ TEST_CASE("views survive edits to siblings, list growth and a move", "[accessors
   CHECK(text == "short");
 }
 
+TEST_CASE("an owner cannot be pointed elsewhere through its base", "[accessors]") {
+  DynamicMessage message = modern();
+  MessageRef& base = message;
+  CHECK_THROWS_AS(base = base.mutable_message("child"), UsageError);
+  MessageRef cursor = base;
+  cursor = cursor.mutable_message("child");
+  CHECK(cursor == modern());
+}
+
 TEST_CASE("a moved-from message is safe to use", "[accessors]") {
   DynamicMessage message = modern("i32: 1");
   const DynamicMessage taken = std::move(message);

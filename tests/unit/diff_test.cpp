@@ -64,7 +64,9 @@ TEST_CASE("options relax the comparison", "[diff]") {
   CHECK(changes("children { real: 1 singles: [0, 1] }",
                 "children { real: 1.05 singles: [0.05, 2] }",
                 {.tolerance = 0.1}) == "~children[0].singles[1] ");
-  CHECK(error_of(diff(modern(), modern(), {.keys = {{"item", "id"}}}))
+  const DynamicMessage empty = make("Legacy");
+  const ListKey bad_key = GENERATE(ListKey{"part", "size"}, ListKey{"(test", "twin)"});
+  CHECK(error_of(diff(empty, empty, {.keys = {bad_key}}))
             .starts_with("a key needs a list of messages"));
 
   const DynamicMessage one =

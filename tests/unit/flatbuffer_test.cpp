@@ -109,7 +109,8 @@ TEST_CASE("the generic operations work unchanged", "[flatbuffers]") {
   CHECK(hash(message) == hash(animal()));
   CHECK(message.has("genes"));
   message.clear("genes");
-  CHECK(diff(message, animal()).value().at(0).path == "genes");
+  const DynamicMessage whole = animal();
+  CHECK(diff(message, whole).value().at(0).path == "genes");
 
   message.merge_from(animal());
   CHECK(message.get<ListView>("trail").size() == 2);

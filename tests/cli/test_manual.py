@@ -1,0 +1,55 @@
+"""The manual's terminal sessions, the programs in examples/, and the help."""
+
+import json
+import os
+import pathlib
+import re
+import subprocess
+
+from support import ANYMSG, ROOT, CommandTest
+
+SCHEMA = (ROOT / "descriptors/tensorflow", "ReaderBaseState")
+
+
+def run_example(name, *arguments, stdin):
+    program = pathlib.Path(os.environ["EXAMPLES"]) / name
+    return subprocess.run([program, *arguments], input=stdin, capture_output=True, check=True)
+
+
+class Manual(CommandTest):
+    def test_sessions_print_what_the_manual_shows(self):
+        (self.folder / "examples").symlink_to(ROOT / "examples")
+        environment = os.environ | {"PATH": f"{os.path.dirname(ANYMSG)}:{os.environ['PATH']}"}
+        count = 0
+        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+            for session in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S):
+                for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
+                    line = command.replace("scripts/run", "anymsg") + " 2>&1"
+                    result = subprocess.run(line, shell=True, cwd=self.folder, env=environment, stdout=subprocess.PIPE)
+                    self.assertEqual(result.stdout.decode(), shown, command)
+                    count += 1
+        self.assertGreater(count, 8)
+
+    def test_every_flag_is_in_the_reference_and_every_command_has_an_example(self):
+        reference = (ROOT / "docs/command.md").read_text()
+        for command in ("dump", "convert", "merge", "diff", "hash", "get", "set", "schema"):
+            usage = self.text(command, "--help")
+            self.assertIn(f"Example:\n  anymsg {command} ", usage)
+            for spellings in re.findall(r"^  (-[-\w,]+)", usage, re.M):
+                self.assertTrue(any(flag in reference for flag in spellings.split(",")), spellings)
+        self.assertRegex(self.text("--version"), r"^anymsg \d+\.\d+\.\d+\n$")
+
+    def test_logger(self):
+        result = run_example("logger", *SCHEMA, stdin=b"\x01\x08\x02\x08\x03")
+        self.assertEqual(result.stdout, b'{"workStarted":"3"}\n')
+        self.assertIn(b"record 1: work_started", result.stderr)
+
+    def test_deduplicate(self):
+        lines = b'{"workStarted": 1}\n{}\n{"work_started": "1"}\n{"workFinished": 0}\n'
+        self.assertEqual(run_example("deduplicate", *SCHEMA, stdin=lines).stdout, b'{"workStarted":"1"}\n{}\n')
+
+    def test_edit_tflite(self):
+        model = self.output("convert", ROOT / "examples/data/model.json", "--to", "flatbuffer")
+        self.write("new.tflite", run_example("edit_tflite", ROOT / "descriptors/tflite", stdin=model).stdout)
+        options = self.output("get", "new.tflite", "subgraphs[0].operators[0].builtin_options.CastOptions")
+        self.assertEqual(json.loads(options), {"in_data_type": "INT8", "out_data_type": "INT32"})
