@@ -15,6 +15,11 @@ add_project_arguments(
   language: 'cpp',
 )
 
+if cpp.get_id() == 'clang'
+  # It warns inside the stable_sort of libstdc++ 12.
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
 protobuf_dep = dependency('protobuf', version: '>=3.21', include_type: 'system')
 json_dep = dependency('nlohmann_json', include_type: 'system')
 threads_dep = dependency('threads')

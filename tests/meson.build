@@ -32,7 +32,7 @@ flatbuffers_classes = custom_target(
   input: ['schemas/zoo.fbs', '../descriptors/tflite/schema.fbs'],
   output: ['zoo_generated.h', 'schema_generated.h', 'zoo.bfbs'],
   command: [
-    find_program('flatc'), '--cpp', '--binary', '--schema', '--bfbs-builtins', '--no-warnings',
+    find_program('flatc'), '--cpp', '--gen-object-api', '--binary', '--schema', '--bfbs-builtins', '--no-warnings',
     '-o', '@OUTDIR@', '@INPUT@',
   ],
 )

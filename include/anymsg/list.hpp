@@ -100,6 +100,8 @@ class ANYMSG_API ListRef : public ListView {
   template <class Element, class Range>
   static std::vector<Element> gather(const Range& values) {
     std::vector<Element> elements;
+    if constexpr (std::ranges::sized_range<const Range>)
+      elements.reserve(std::ranges::size(values));
     for (const auto& value : values) elements.emplace_back(value);
     return elements;
   }

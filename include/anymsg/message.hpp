@@ -61,8 +61,8 @@ class ANYMSG_API MessageView {
 
   MessageView(const MessageView& other) noexcept : node_(other.node_), type_(other.type_) {}
   /// Points this view elsewhere, which is misuse if it is really a `DynamicMessage`.
-  MessageView& operator=(
-      const MessageView& other) & {  // NOLINT(bugprone-unhandled-self-assignment)
+  MessageView& operator=(const MessageView& other) & {
+    if (this == &other) return *this;
     if (is_owner_) throw UsageError("a DynamicMessage cannot be pointed elsewhere; use copy_from");
     node_ = other.node_;
     type_ = other.type_;

@@ -12,8 +12,8 @@ namespace anymsg::cli {
 namespace {
 
 struct Edit {
-  Edit(FieldPath path, std::optional<std::string> value)
-      : path(std::move(path)), value(std::move(value)) {}
+  Edit(const FieldPath& path, std::optional<std::string> value)
+      : path(path), value(std::move(value)) {}
 
   FieldPath path;
   std::optional<std::string> value;  ///< Nothing, to clear.

@@ -55,7 +55,9 @@ Result<void> append_json(std::string& out, const MessageView& message,
                          const JsonWriteOptions& options) {
   return append_or_restore(out, [&] {
     if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
-    write(out, message, style_of(Dialect::Canonical, options));
+    JsonStyle style = style_of(Dialect::Canonical, options);
+    style.checks_payloads = !options.allow_partial;
+    write(out, message, style);
   });
 }
 

@@ -40,7 +40,9 @@ ANYMSG_INLINE bool any_set(ByteVector marks) noexcept {
 class JsonOutput {
  public:
   JsonOutput(std::string& out, Spacing spacing, std::size_t indent, Escaping escaping) noexcept
-      : spacing(spacing), out_(out), indent_(indent), escaping_(escaping) {}
+      : spacing(spacing), out_(out), indent_(indent), escaping_(escaping) {
+    cursor_ = buffer_.data();
+  }
   JsonOutput(const JsonOutput&) = delete;
   JsonOutput& operator=(const JsonOutput&) = delete;
 
@@ -74,7 +76,8 @@ class JsonOutput {
   /// Comes between a key and its value.
   ANYMSG_INLINE void colon() {
     char* const at = room(2);
-    std::memcpy(at, ": ", 2);
+    at[0] = ':';
+    at[1] = ' ';
     cursor_ = at + (spacing == Spacing::Compact ? 1 : 2);
   }
 
@@ -202,7 +205,7 @@ class JsonOutput {
   std::size_t level_ = 0;
   Escaping escaping_;
   bool is_first_ = true;
-  char* cursor_ = buffer_.data();
+  char* cursor_ = nullptr;
   std::array<char, capacity> buffer_;
 };
 

@@ -80,14 +80,14 @@ void JsonReader::read_any(const JsonToken& object, Node& node, const MessageDef&
       at(type_key[1], [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
 
   const auto deeper = descend(object);
-  Node* const payload = Node::create(payload_type, arena_);
+  const SpareNode payload(payload_type, arena_);
   if (payload_type.well_known == WellKnown::None) {
     read_members(object, *payload, payload_type, type_key);
   } else {
     read_wrapped_payload(object, *payload, payload_type, type_key);
   }
   if (!options_.allow_partial) check_required(*payload, payload_type);
-  pack_any(node, type, url, payload, payload_type, arena_);
+  pack_any(node, type, url, *payload, payload_type, arena_);
 }
 
 }  // namespace anymsg::detail

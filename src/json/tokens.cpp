@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/utf8.hpp"
 #include "message/parse_target.hpp"
 
 namespace anymsg::detail {
@@ -41,6 +42,15 @@ std::string cause_of(std::string_view what) {
   const bool has_both =
       quotation != what.npos && expectation != what.npos && what.size() - expectation < 40;
   return concat(what.substr(0, quotation), has_both ? what.substr(expectation + 1) : "");
+}
+
+/// For what people write although JSON lacks it. `rest` starts at the fault.
+std::string advice_for(std::string_view cause, std::string_view rest) {
+  if (!cause.starts_with("invalid literal")) return {};
+  if (rest.starts_with('/') || rest.starts_with('#')) return "; JSON has no comments";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity"))
+    return "; NaN and Infinity need quotes";
+  return concat(" at ", quote(utf8_prefix(rest.substr(0, rest.find_first_of("\r\n")), 12)));
 }
 
 }  // namespace
@@ -83,9 +93,10 @@ class JsonTokens::Collector {
 
   bool parse_error(std::size_t read, const std::string& /*token*/, const Json::exception& error) {
     const bool is_cut_short = read > result_.json_.size();
-    fail_at(std::max<std::size_t>(read, 1) - 1,
-            is_cut_short ? ErrorCode::Truncated : ErrorCode::Malformed,
-            "invalid JSON: ", cause_of(error.what()));
+    const std::size_t offset = std::min(std::max<std::size_t>(read, 1) - 1, result_.json_.size());
+    const std::string cause = cause_of(error.what());
+    fail_at(offset, is_cut_short ? ErrorCode::Truncated : ErrorCode::Malformed,
+            "invalid JSON: ", cause, advice_for(cause, result_.json_.substr(offset)));
   }
 
  private:

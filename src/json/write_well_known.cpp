@@ -5,6 +5,7 @@
 #include "base/utf8.hpp"
 #include "json/well_known_text.hpp"
 #include "json/writer.hpp"
+#include "message/required.hpp"
 #include "wire/any.hpp"
 
 namespace anymsg::detail {
@@ -113,6 +114,7 @@ void JsonWriter::write_any(const Node& node, const MessageDef& type) {
     return write_packed_any(node, type, payload.error().to_string());
   }
 
+  if (style_.checks_payloads) check_required(payload->node(), payload->type());
   const ScopedValue open(open_any_, &*payload);
   out_.open('{');
   out_.key("@type");

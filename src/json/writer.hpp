@@ -26,6 +26,7 @@ struct JsonStyle {
   static constexpr std::size_t uncut = std::numeric_limits<std::size_t>::max();
 
   Dialect dialect = Dialect::Canonical;
+  bool checks_payloads = false;  ///< Those of Any must have their required fields.
   std::size_t indent = 0;
   bool original_names = false;
   bool enums_as_numbers = false;

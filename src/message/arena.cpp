@@ -64,7 +64,7 @@ bool Arena::may_contain(const char* address, std::size_t size) const noexcept {
 
 char* Arena::allocate_large(std::size_t size) {
   const std::size_t needed = sizeof(Header) + size;
-  if (needed > room() && needed <= expected_) add_block(expected_);
+  if (needed > room() && needed <= expected_) add_block(needed, expected_);
   if (needed <= room()) return (new (cut(needed)) Header{nullptr, nullptr, size})->data();
 
   Header* const block = take_from_system(size);
@@ -98,20 +98,27 @@ void Arena::refill(std::size_t size) {
     return use_region(region->data(), region->size);
   }
   // Past the first few, blocks add a sixteenth each, which bounds what lies unused.
-  add_block(
-      std::max({size, expected_, std::clamp(reserved_ / 2, smallest_block, quick_growth_ends_at),
-                reserved_ / 16}));
+  add_block(size,
+            std::max({expected_, std::clamp(reserved_ / 2, smallest_block, quick_growth_ends_at),
+                      reserved_ / 16}));
 }
 
-void Arena::add_block(std::size_t size) {
+std::size_t Arena::budget_left() const noexcept {
+  const std::size_t spent = std::max(reserved_, reserved_at_budget_) - reserved_at_budget_;
+  return budget_ - std::min(budget_, spent);
+}
+
+void Arena::add_block(std::size_t needed, std::size_t wanted) {
   expected_ = 0;
+  // What is only wanted never breaks the budget, and leaves some for large pieces.
+  const std::size_t size = std::max(needed, std::min(wanted, budget_left() / 2));
   Header* const block = take_from_system(align_up(size, granule));
   block->next = std::exchange(blocks_, block);
   use_region(block->data(), block->size);
 }
 
 Arena::Header* Arena::take_from_system(std::size_t size) {
-  if (reserved_ + size > reserved_at_budget_ && reserved_ + size - reserved_at_budget_ > budget_) {
+  if (size > budget_left()) {
     fail(ErrorCode::LimitExceeded, "the message needs more than its memory budget of ", budget_,
          " bytes (Limits::memory_base and memory_per_input_byte)");
   }

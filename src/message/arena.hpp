@@ -135,7 +135,8 @@ class Arena {
   [[gnu::returns_nonnull]] char* allocate_large(std::size_t size);
   void release_slowly(char* piece, std::size_t size) noexcept;
   void refill(std::size_t size);
-  void add_block(std::size_t size);
+  void add_block(std::size_t needed, std::size_t wanted);
+  [[nodiscard]] std::size_t budget_left() const noexcept;
   Header* take_from_system(std::size_t size);
   void free_blocks() noexcept;
   void use_region(char* begin, std::size_t size) noexcept;

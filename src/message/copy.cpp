@@ -14,7 +14,6 @@ ANYMSG_INLINE ListBlock* clone_scalars(const ListBlock& source, std::size_t widt
 
 template <class Element, class Clone>
 ANYMSG_INLINE ListBlock* clone_each(const ListBlock& source, Arena& arena, const Clone& clone) {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression)
   ListBlock* const copy = ListBlock::create(source.size, sizeof(Element), arena);
   copy->size = source.size;
   std::ranges::transform(source.elements<Element>(), copy->elements<Element>().begin(), clone);
@@ -64,7 +63,7 @@ ANYMSG_INLINE void overwrite_scalar(Node& target, const Node& source, const Fiel
 template <class Element, class Clone>
 ANYMSG_INLINE void append_each(Node& target, const ListBlock& source, const FieldDef& field,
                                Arena& arena, const Clone& clone) {
-  constexpr std::size_t width = sizeof(Element);  // NOLINT(bugprone-sizeof-expression)
+  constexpr std::size_t width = sizeof(Element);
   ListBlock& list = reserve(target, field, source.size, width, arena);
   for (const Element& element : source.elements<Element>()) {
     store(list.data() + list.size * width, clone(element));

@@ -8,7 +8,7 @@ namespace {
 using namespace detail;
 
 /// What a message refers to once it has been moved from: a type without fields, and no arena.
-MessageRef moved_from() noexcept {
+MessageRef moved_from() {
   // Never destroyed, since messages may be moved during static destruction.
   static const auto* const pool = [] {
     auto def = std::make_shared<PoolDef>();
@@ -22,6 +22,7 @@ MessageRef moved_from() noexcept {
 }
 
 MessageRef root_of_new_arena(const MessageDef& type) {
+  moved_from();  // Its first call allocates, which a move must not.
   Arena* const arena = Arena::create(type.node_size);
   return {arena->root(), &type, {arena, 0}};
 }

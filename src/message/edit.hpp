@@ -15,6 +15,24 @@ namespace anymsg::detail {
 
 void release_node(Node* node, const MessageDef& type, Arena& arena) noexcept;
 
+/// A node that no field holds, released at the end of its scope.
+class SpareNode {
+ public:
+  SpareNode(const MessageDef& type, Arena& arena)
+      : type_(type), arena_(arena), node_(Node::create(type, arena)) {}
+  SpareNode(const SpareNode&) = delete;
+  SpareNode& operator=(const SpareNode&) = delete;
+  ~SpareNode() { release_node(node_, type_, arena_); }
+
+  Node& operator*() const noexcept { return *node_; }
+  Node* operator->() const noexcept { return node_; }
+
+ private:
+  const MessageDef& type_;
+  Arena& arena_;
+  Node* node_;
+};
+
 /// Releases a value of a field, list or map; `element` is the field that describes it.
 inline void release_value(const Cell& value, const FieldDef& element, Arena& arena) noexcept {
   if (element.storage == Kind::Message) {
@@ -59,7 +77,7 @@ ANYMSG_INLINE ListBlock& reserve(Node& node, const FieldDef& field, std::size_t 
 template <class Element>
 ANYMSG_INLINE void append_element(Node& node, const FieldDef& field, const Element& value,
                                   Arena& arena) {
-  constexpr std::size_t width = sizeof value;  // NOLINT(bugprone-sizeof-expression)
+  constexpr std::size_t width = sizeof value;
   ListBlock& list = reserve(node, field, 1, width, arena, std::max<std::size_t>(32 / width, 2));
   store(list.data() + list.size * width, value);
   ++list.size;

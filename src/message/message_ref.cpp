@@ -22,13 +22,12 @@ void replace_container(Node& node, const FieldDef& field, const Value& value,
     misuse(field.full_name, " is ", describe(field), ", but the value's kind is ",
            to_string(value.kind()), "; use mutable_", to_string(field.slot_kind));
   }
-  const auto release = [&](Node* spare) { release_node(spare, *field.owner, arena); };
-  const std::unique_ptr<Node, decltype(release)> spare(Node::create(*field.owner, arena), release);
+  const SpareNode spare(*field.owner, arena);
   if (field.is_list()) {
     if (field.has_presence) reserve(*spare, field, 0, field.width, arena);
-    ListRef(spare.get(), &field, context).append_all(value.as<ListView>());
+    ListRef(&*spare, &field, context).append_all(value.as<ListView>());
   } else {
-    MapRef map(spare.get(), &field, context);
+    MapRef map(&*spare, &field, context);
     for (const MapEntry entry : value.as<MapView>()) map.insert(entry.key, entry.value);
   }
   clear_field(node, field, arena);

@@ -158,9 +158,13 @@ class Editor {
   }
 
   void replace(MessageRef message, const FieldDef& field, const Cell& position) const {
-    if (field.is_list()) return message.mutable_list(Field(&field)).set(position.low, *value_);
-    MapRef map = message.mutable_map(Field(&field));
-    value_ ? map.insert(key_of(position, field), *value_) : map.erase(key_of(position, field));
+    if (!value_) {
+      message.mutable_map(Field(&field)).erase(key_of(position, field));
+    } else if (field.is_map()) {
+      message.mutable_map(Field(&field)).insert(key_of(position, field), *value_);
+    } else {
+      message.mutable_list(Field(&field)).set(position.low, *value_);
+    }
   }
 
   /// Gathers them at the end first, so that nothing moves more than once.

@@ -162,10 +162,10 @@ class SchemaReader {
     EnumDef& enumeration = pool_.enums.emplace_back();
     enumeration.full_name = pool_.keep(checked_name(source.name(), true));
     enumeration.is_bit_flags = attribute(source, "bit_flags").has_value();
-    const auto underlying = scalar_type(base_of(*source.underlying_type()));
-    require(underlying && is_integer(underlying->kind), "enum ", enumeration.full_name,
-            " is not of integers");
-    enumeration.flat_type_name = underlying->name;
+    const ScalarType underlying =
+        scalar_type(base_of(*source.underlying_type())).value_or(ScalarType{Kind::String, ""});
+    require(is_integer(underlying.kind), "enum ", enumeration.full_name, " is not of integers");
+    enumeration.flat_type_name = underlying.name;
     for (const fb::EnumVal* const value : *source.values()) {
       enumeration.values.push_back(
           {pool_.keep(checked_name(value->name(), false)), value->value()});

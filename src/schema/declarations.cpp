@@ -238,7 +238,7 @@ class Declarer {
     const Result<void> result = guarded(declare);
     if (result) return std::nullopt;
     incomplete_.insert(&file);
-    const Error error = file.make_error(result.error().code, result.error().message);
+    Error error = file.make_error(result.error().code, result.error().message);
     const bool echoes_import =
         file.missing_imports.empty() &&
         std::ranges::any_of(file.imports, [](const ProtoFile* import) { return !!import->error; });

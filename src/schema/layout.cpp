@@ -152,13 +152,24 @@ JsonKey json_key_of(std::string_view name) {
   return key;
 }
 
+/// An extension goes by its full name, but in brackets if that is also the name of a field.
+std::string_view lookup_name(const FieldDef& field) {
+  if (!field.is_extension) return field.name();
+  const auto is_namesake = [&](const FieldDef& other) {
+    return !other.is_extension && other.name() == field.full_name;
+  };
+  const bool is_taken =
+      field.full_name == field.name() && std::ranges::any_of(field.owner->declared(), is_namesake);
+  return is_taken ? field.json_name : field.full_name;
+}
+
 void index_fields(MessageDef& type) {
   const std::size_t count = type.declared().size();
   type.by_name.reserve(count);
   type.by_json_name.reserve(count);
   type.field_handles.reserve(count);
   for (const FieldDef& field : type.declared()) {
-    type.by_name.add(field.is_extension ? field.full_name : field.name(), &field);
+    type.by_name.add(lookup_name(field), &field);
     type.by_json_name.add(field.json_name, &field);
     type.field_handles.emplace_back(&field);
     if (field.oneof != nullptr) field.oneof->fields.emplace_back(&field);
@@ -166,6 +177,11 @@ void index_fields(MessageDef& type) {
   }
   type.by_name.seal();
   type.by_json_name.seal();
+  // A key that is taken gets no quick form, so that the writer looks at it.
+  const auto& keys = type.by_json_name.entries();
+  for (std::size_t i = 1; i < keys.size(); ++i) {
+    if (keys[i].name == keys[i - 1].name) type.fields[keys[i].def->index].json_key = {};
+  }
   for (OneofDef& oneof : type.oneofs) {
     oneof.owner = &type;
     type.oneof_handles.emplace_back(&oneof);

@@ -20,6 +20,13 @@ constexpr std::uint32_t features_in_enum_options = 7;
 /// EnumOptions with `deprecated_legacy_json_field_conflicts`, so that newer versions of
 /// libprotobuf accept the value names that 3.21 accepts.
 constexpr std::string_view lenient_enum_options = "\x30\x01";
+/// The same in MessageOptions. It spares a check of JSON names that could only warn, and that takes
+/// a tenth of the time to load. With few fields the options would cost more.
+constexpr std::string_view lenient_message_options = "\x58\x01";
+
+void set_options(pb::Message& options, std::string_view bytes) {
+  if (!options.ParsePartialFromString(std::string(bytes))) options.Clear();
+}
 
 enum class Presence : std::uint8_t { Explicit = 1, Implicit = 2, Required = 3 };
 enum class Openness : std::uint8_t { Open = 1, Closed = 2 };
@@ -128,6 +135,7 @@ class Lowering {
     const bool is_map_entry = message.options().map_entry();
     const bool is_message_set = message.options().message_set_wire_format();
     message.clear_options();
+    if (message.field_size() > 3) set_options(*message.mutable_options(), lenient_message_options);
     if (is_map_entry) message.mutable_options()->set_map_entry(true);
     if (is_message_set) message.mutable_options()->set_message_set_wire_format(true);
     lower_scope(message, *message.mutable_nested_type(), features, traits);
@@ -163,7 +171,7 @@ class Lowering {
     }
     const bool allows_aliases = enumeration.options().allow_alias();
     pb::EnumOptions& options = *enumeration.mutable_options();
-    if (!options.ParseFromString(std::string(lenient_enum_options))) options.Clear();
+    set_options(options, lenient_enum_options);
     if (allows_aliases) options.set_allow_alias(true);
     for (auto& value : *enumeration.mutable_value()) value.clear_options();
   }

@@ -66,8 +66,8 @@ class RecordWriter::State {
     try {
       if (!is_finished_ && std::uncaught_exceptions() == exceptions_at_start_)
         static_cast<void>(put({}, true));
-    } catch (
-        ...) {  // NOLINT(bugprone-empty-catch): a stream may be set to throw, and this must not
+    } catch (...) {
+      return;  // A stream may be set to throw, and a destructor must not.
     }
   }
 

@@ -25,7 +25,7 @@ const FieldDef* find_by_name(const MessageDef& type, std::string_view name) {
 }
 
 const FieldDef* find_extension(const MessageDef& type, std::string_view name) {
-  const FieldDef* const field = type.by_name.find(name);
+  const FieldDef* const field = type.by_json_name.find(concat("[", name, "]"));
   if (field != nullptr && field->is_extension) return field;
   if (!type.is_message_set) return nullptr;
   for (const FieldDef& member : type.declared()) {
@@ -142,10 +142,10 @@ class TextParser {
         [&] { return start; }, [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
     in_.take(':');
     const auto deeper = descend();
-    Node* const payload = Node::create(payload_type, arena_);
+    const SpareNode payload(payload_type, arena_);
     read_message(*payload, payload_type);
     if (!options_.allow_partial) check_required(*payload, payload_type);
-    pack_any(node, type, url, payload, payload_type, arena_);
+    pack_any(node, type, url, *payload, payload_type, arena_);
   }
 
   void skip_values() {

@@ -28,6 +28,15 @@ bool is_plain_url(std::string_view url) {
   return std::ranges::all_of(url, [](char c) { return is_word(c) || c == '.' || c == '/'; });
 }
 
+/// In messages. A parser counts up to twice as many levels, since map entries are levels too.
+std::size_t height_of(const Node& node, const MessageDef& type) {
+  std::size_t below = 0;
+  for_each_child(node, type, [&](const Node& child, const MessageDef& child_type) {
+    below = std::max(below, height_of(child, child_type));
+  });
+  return below + 1;
+}
+
 class TextPrinter {
  public:
   TextPrinter(std::string& out, const TextWriteOptions& options) : out_(out), options_(options) {}
@@ -84,7 +93,7 @@ class TextPrinter {
     out_ += '\n';
   }
 
-  /// Only where reading it back gives the very same bytes.
+  /// Only where it reads back, under the default limits, as the same bytes.
   bool print_expanded_any(const Node& node, const MessageDef& type) {
     const std::string_view url = node.text(any_url_field(type));
     if (!is_plain_url(url) || find_any_type(type, url) == nullptr ||
@@ -93,6 +102,7 @@ class TextPrinter {
     }
     Result<AnyPayload> payload = guarded([&] { return AnyPayload(node, type, depth_, open_any_); });
     if (!payload || !is_initialized(payload->node(), payload->type()) ||
+        depth_ + 2 * height_of(payload->node(), payload->type()) > Limits{}.max_depth ||
         !payload->known_fields_give(node.text(any_value_field(type)))) {
       return false;
     }

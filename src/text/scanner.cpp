@@ -28,7 +28,8 @@ bool is_url_character(char c) {
 
 void TextScanner::skip_blanks() {
   while (is_space(peek()) || peek() == '#') {
-    position_ = peek() == '#' ? std::min(text_.find('\n', position_), text_.size()) : position_ + 1;
+    position_ = peek() == '#' ? std::min(text_.find_first_of("\r\n", position_), text_.size())
+                              : position_ + 1;
   }
 }
 
@@ -51,7 +52,8 @@ std::string_view TextScanner::next_word() const {
     const bool is_exponent_sign = (c == '-' || c == '+') && is_number &&
                                   to_lower(text_[end - 1]) == 'e' &&
                                   !is_hex(text_.substr(position_));
-    if (!is_word(c) && !(is_number && c == '.') && !is_exponent_sign) break;
+    const bool is_point = is_number && c == '.';
+    if (!is_word(c) && !is_point && !is_exponent_sign) break;
   }
   return text_.substr(position_, end - position_);
 }

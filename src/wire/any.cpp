@@ -22,11 +22,11 @@ const MessageDef& any_type_or_fail(const MessageDef& any, std::string_view url) 
        suggestion(name, any.pool->messages_by_name.names()));
 }
 
-void pack_any(Node& node, const MessageDef& any, std::string_view url, Node* payload,
+void pack_any(Node& node, const MessageDef& any, std::string_view url, const Node& payload,
               const MessageDef& payload_type, Arena& arena) {
   std::string bytes;
-  encode(bytes, *payload, payload_type, {.allow_partial = true});
-  release_node(payload, payload_type, arena);
+  encode(bytes, payload, payload_type, {.allow_partial = true});
+
   assign(node, any_url_field(any), Cell::of_text(url, arena), arena);
   assign(node, any_value_field(any), Cell::of_text(bytes, arena), arena);
 }

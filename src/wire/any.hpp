@@ -20,8 +20,8 @@ const MessageDef* find_any_type(const MessageDef& any, std::string_view url);
 /// Fails, saying why, where `find_any_type` gives null.
 const MessageDef& any_type_or_fail(const MessageDef& any, std::string_view url);
 
-/// Serializes `payload` into the Any, and releases it.
-void pack_any(Node& node, const MessageDef& any, std::string_view url, Node* payload,
+/// Serializes `payload` into the Any.
+void pack_any(Node& node, const MessageDef& any, std::string_view url, const Node& payload,
               const MessageDef& payload_type, Arena& arena);
 
 /// A parsed payload. Payloads inside it share its depth limit and memory budget, so nesting them

@@ -41,8 +41,7 @@ Result<DynamicMessage> parse_binary(const MessageType& type, std::string_view by
   return parse_new(type, [&](MessageRef target) {
     // A message is seldom smaller than its bytes. A larger block could be left half empty by blobs.
     constexpr std::size_t largest_first_block = std::size_t{32} << 10;
-    Access::context(target).arena->expect(
-        std::min({bytes.size(), largest_first_block, options.limits.memory_base}));
+    Access::context(target).arena->expect(std::min(bytes.size(), largest_first_block));
     return merge_binary(target, bytes, options);
   });
 }

@@ -12,7 +12,7 @@ namespace {
 
 void append_varints(Node& node, const FieldDef& slot, std::initializer_list<std::uint64_t> values,
                     Arena& arena) {
-  std::array<char, 2 * max_varint_size> buffer;  // NOLINT(*-member-init)
+  std::array<char, 2 * max_varint_size> buffer;
   char* end = buffer.data();
   for (const std::uint64_t value : values) end = write_varint(end, value);
   append_bytes(node, slot, {buffer.data(), end}, arena);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/failure.hpp"
+#include "base/utf8.hpp"
 #include "message/edit.hpp"
 #include "message/required.hpp"
 #include "wire/varint_run.hpp"
@@ -155,11 +156,13 @@ ANYMSG_INLINE Cell Decoder::make_text(std::string_view text) {
     if (is_checked) check_utf8(text);
     return Cell::of_borrowed_text(text);
   }
+  const bool checks_first = is_checked && text.size() > 256;
+  if (checks_first) check_utf8(text);
   char* const copy = arena_.allocate(align_up(text.size(), Arena::granule));
-  if (!is_checked || text.size() > 256) {
+  if (!is_checked || checks_first) {
     copy_long(copy, text.data(), text.size());
-    if (is_checked) check_utf8(text);
-  } else if ((copy_and_combine(copy, text) & high_bits) != 0) [[unlikely]] {
+  } else if ((copy_and_combine(copy, text) & high_bits) != 0 && !is_utf8(text)) [[unlikely]] {
+    Cell::of_owned_text(copy, text.size()).release_text(arena_);
     check_utf8(text);
   }
   return Cell::of_owned_text(copy, text.size());
@@ -245,6 +248,7 @@ ANYMSG_INLINE const char* Decoder::read_map_entry(Range in, Node& node, const Fi
   return end;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, not expressions
 #define ANYMSG_CASE(read, encoding, form)                                     \
   case wire_op(Encoding::encoding, Form::form):                               \
     in.cursor = read<Encoding::encoding, Form::form>(in, node, *entry.field); \
@@ -261,6 +265,7 @@ ANYMSG_INLINE const char* Decoder::read_map_entry(Range in, Node& node, const Fi
   case wire_op(Encoding::encoding, Form::Packed):                        \
     in.cursor = read_packed<Encoding::encoding>(in, node, *entry.field); \
     continue;
+// NOLINTEND(bugprone-macro-parentheses)
 
 const char* Decoder::read_fields(Range in, Node& node, const MessageDef& type,
                                  std::uint32_t group) {

@@ -25,7 +25,7 @@ ReverseBuffer::Storage* ReverseBuffer::thread_storage() noexcept {
 ReverseBuffer::ReverseBuffer() : storage_(thread_storage()) {
   if (storage_ == nullptr) storage_ = &own_storage_;
   if (storage_->capacity == 0) {
-    storage_->bytes = std::make_unique_for_overwrite<char[]>(first_capacity);  // NOLINT(*-c-arrays)
+    storage_->bytes = std::make_unique_for_overwrite<char[]>(first_capacity);
     storage_->capacity = first_capacity;
   }
   storage_->splices.clear();
@@ -45,7 +45,7 @@ void ReverseBuffer::point_at_storage(std::size_t spliced) noexcept {
 char* ReverseBuffer::grow(char* cursor, std::size_t size) {
   const auto used = static_cast<std::size_t>(end_ - cursor);
   const std::size_t capacity = std::max(storage_->capacity * 2, used + size + slack);
-  auto bytes = std::make_unique_for_overwrite<char[]>(capacity);  // NOLINT(*-avoid-c-arrays)
+  auto bytes = std::make_unique_for_overwrite<char[]>(capacity);
   std::memcpy(bytes.get() + capacity - used, cursor, used);
   const std::size_t spliced = this->size(end_);
   storage_->bytes = std::move(bytes);

@@ -50,7 +50,7 @@ class ReverseBuffer {
     std::string_view blob;
   };
   struct Storage {
-    std::unique_ptr<char[]> bytes;  // NOLINT(*-avoid-c-arrays): a vector would zero it
+    std::unique_ptr<char[]> bytes;  // A vector would zero it
     std::size_t capacity = 0;
     std::vector<Splice> splices;
   };

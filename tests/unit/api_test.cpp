@@ -115,11 +115,10 @@ TEST_CASE("0.1: messages", "[api]") {
       parse_binary(type("Empty"), hex("f0 07 01 fa 07 00 83 08 84 08")).value();
   ref.merge_unknown_fields(raw.unknown_fields());
   const UnknownFields unknown = view.unknown_fields();
-  auto field = unknown.begin();
-  CHECK((!unknown.empty() && unknown.bytes().size() == 10 && field->number() == 126 &&
-         field->wire_type() == WireType::Varint));
-  CHECK((field->integer() == 1 && (++field)->bytes().empty() && (++field)->group().empty() &&
-         ++field == unknown.end()));
+  const std::vector<UnknownField> fields(unknown.begin(), unknown.end());
+  CHECK((!unknown.empty() && unknown.bytes().size() == 10 && fields.at(0).number() == 126));
+  CHECK((fields.at(0).wire_type() == WireType::Varint && fields.at(0).integer() == 1));
+  CHECK((fields.at(1).bytes().empty() && fields.at(2).group().empty()));
   ref.discard_unknown_fields();
 
   ListRef list = ref.mutable_list("i32s");

@@ -75,7 +75,7 @@ TEST_CASE("a borrowing parse points into the input, and its copy does not", "[bi
   const std::string bytes = bytes_field(15, repeat("x", 100));
   const DynamicMessage borrowed = parse_binary_borrowed(type("Modern"), bytes).value();
   CHECK(borrowed.get<std::string_view>("blob").data() == &bytes[2]);
-  const DynamicMessage copy = borrowed;  // NOLINT(performance-unnecessary-copy-initialization)
+  const DynamicMessage copy = borrowed;
   CHECK(copy.get<std::string_view>("blob").data() != &bytes[2]);
   CHECK(copy == borrowed);
 }

@@ -33,6 +33,9 @@ TEST_CASE("JSON errors give the path, line and column", "[json]") {
         "line 1, column 3: invalid JSON: a zero byte follows the value");
   CHECK(error_for("\xff\xfe{") == "the text is UTF-16; save it as UTF-8");
   CHECK(parse_json(type("Modern"), "{\"i32\": ").error().code == ErrorCode::Truncated);
+  CHECK(error_for("// note\n{}") ==
+        "line 1, column 1: invalid JSON: invalid literal; JSON has no comments");
+  CHECK(error_for(R"({"real": NaN})").ends_with("NaN and Infinity need quotes"));
   CHECK(error_for("{}", "Needy") == "id: this required field is missing");
 }
 
@@ -121,6 +124,20 @@ TEST_CASE("debug JSON marks what it cuts", "[json]") {
       to_debug_json(message, {.indent = 0, .max_bytes = 2, .max_items = 1}) ==
       R"({"text":{"@cut":"1 of 4 bytes shown","text":"a"},"blob":{"@cut":"2 of 3 bytes shown","bytes":"YWI="},)"
       R"("i32s":[1,{"@cut":"1 of 2 items shown"}],"counts":{"1":"0","@cut":"1 of 2 entries shown"}})");
+}
+
+TEST_CASE("what would not read back is refused", "[json]") {
+  const std::string file = file_descriptor(R"(
+    name: "c" extension { name: "fooBar" number: 9 type: TYPE_INT32 extendee: "C" }
+    message_type { name: "C" extension_range { start: 9 end: 10 }
+      field { name: "foo_bar" number: 1 type: TYPE_INT32 } field { name: "fooBar" number: 2 type: TYPE_INT32 } })");
+  const MessageType clashing =
+      PoolBuilder().add_file_descriptor(file).build().value().message_type("C").value();
+  const DynamicMessage message = parse_text(clashing, "fooBar: 2 [fooBar]: 9").value();
+  CHECK(error_of(to_json(message)) == R"(the key "fooBar" of C.fooBar would be read as C.foo_bar)");
+  CHECK(debug(message) == R"-({"fooBar (field 2)":2,"[fooBar]":9})-");
+  CHECK(error_of(to_json(make("Known", "any { [/test.Needy] {} }"))) ==
+        "any.id: this required field is missing");
 }
 
 TEST_CASE("messages pass to and from nlohmann::json", "[json]") {

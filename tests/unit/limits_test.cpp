@@ -141,6 +141,25 @@ TEST_CASE("endless edits use bounded memory", "[limits]") {
   CHECK(heap_in_use() < before + 1'000'000);
 }
 
+TEST_CASE("a small record fits its budget after a large one", "[limits]") {
+  DynamicMessage message =
+      parse_binary(type("Modern"), bytes_field(15, repeat("x", 100'000))).value();
+  message.clear();
+  CHECK(error_of(merge_binary(message, bytes_field(15, repeat("x", 600)),
+                              {.limits = {.memory_base = 0}})) == "no error");
+}
+
+TEST_CASE("failed merges use bounded memory", "[limits]") {
+  DynamicMessage message = make("Known", "boxed {}");
+  const std::size_t before = heap_in_use();
+  for (std::size_t round = 0; round < 3000; ++round) {
+    REQUIRE_FALSE(
+        merge_binary(message, bytes_field(4, bytes_field(1, repeat("x", round % 400) + "\xff"))));
+    REQUIRE_FALSE(merge_text(message, "any { [/test.Modern] { i32: x } }"));
+  }
+  CHECK(heap_in_use() < before + 100'000);
+}
+
 TEST_CASE("a loop over records stops allocating", "[limits]") {
   const std::string bytes = repeat(bytes_field(31, bytes_field(2, repeat("x", 700))), 300);
   DynamicMessage message = modern();

@@ -26,6 +26,7 @@ TEST_CASE("text errors give the path, line and column", "[text]") {
 TEST_CASE("text is read as people save it", "[text]") {
   CHECK(modern("\xef\xbb\xbf# note\r\ni32: 1  \r\n\ttext: 'a' \"b\" # note") ==
         modern("i32: 1 text: 'ab'"));
+  CHECK(modern("# note\ri32: 1\r") == modern("i32: 1"));
   CHECK(parse_text(type("Item"), "no { [a.b]: [1, -x] c <> } id: 1", {.ignore_unknown = true})
             .value() == make("Item", "id: 1"));
 }
@@ -51,6 +52,11 @@ TEST_CASE("an Any is expanded only if that loses nothing", "[text]") {
         "[x/test.Item] {\n  id: 1\n}\n");
   constexpr std::string_view with_unknown = "type_url: \"x/test.Item\"\nvalue: \"H\\001\"\n";
   CHECK(to_text(make("Any", with_unknown)).value() == with_unknown);
+
+  DynamicMessage deep = make("Known", "any { type_url: '/test.Modern' }");
+  deep.mutable_message("any").set(
+      "value", to_binary(modern(repeat("child {", 99) + repeat("}", 99))).value());
+  CHECK(make("Known", to_text(deep).value()) == deep);
 }
 
 }  // namespace
