@@ -131,6 +131,7 @@ class SchemaReader {
     MessageDef& type = pool_.messages.emplace_back();
     type.full_name = pool_.keep(checked_name(name, true));
     type.file_name = file_name_;
+    type.pool = &pool_;
     type.role = role;
     return type;
   }

@@ -33,14 +33,16 @@ constexpr std::size_t max_import_depth = 200;
 constexpr std::ptrdiff_t max_block_depth = 100;
 constexpr std::string_view implied_syntax = R"(syntax="proto2";)";
 
-/// The first word of a source, and how deep its blocks go.
+/// The first word of a source, its imports, and how deep its blocks go.
 struct Outline {
   std::string_view first_word;
+  std::vector<std::string_view> imports;
   std::ptrdiff_t depth = 0;
 };
 
 Outline outline_of(std::string_view text) {
   Outline outline;
+  bool is_in_import = false;
   for (std::ptrdiff_t depth = 0; !text.empty();) {
     std::size_t size = 1;
     if (text.starts_with("//")) {
@@ -50,12 +52,16 @@ Outline outline_of(std::string_view text) {
     } else if (text[0] == '"' || text[0] == '\'') {
       while (size < text.size() && text[size] != text[0] && text[size] != '\n')
         size += text[size] == '\\' ? 2U : 1U;
+      if (std::exchange(is_in_import, false)) outline.imports.push_back(text.substr(1, size - 1));
       ++size;
     } else if (std::string_view("{<}>").find(text[0]) != text.npos) {
       depth = std::max<std::ptrdiff_t>(depth + (text[0] == '{' || text[0] == '<' ? 1 : -1), 0);
       outline.depth = std::max(outline.depth, depth);
-    } else if (outline.first_word.empty() && is_word(text[0])) {
-      outline.first_word = {text.begin(), std::ranges::find_if_not(text, is_word)};
+    } else if (is_word(text[0])) {
+      const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_word));
+      if (outline.first_word.empty()) outline.first_word = word;
+      is_in_import |= depth == 0 && word == "import";
+      size = word.size();
     }
     text.remove_prefix(std::min(size, text.size()));
   }
@@ -66,16 +72,14 @@ class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector
  public:
   explicit Compiler(const SchemaSources& sources) {
     for (const fs::path& path : sources.import_paths) roots_.push_back(absolute(path));
-    for (const ProtoSource& source : sources.proto_sources) {
-      if (std::ranges::count(roots_, absolute(source.root)) == 0)
-        roots_.push_back(absolute(source.root));
-    }
     for (const auto* const blobs : {&sources.descriptors, &built_in_blobs()}) {
       for (const SchemaBlob& blob : *blobs) {
         const auto name = find_raw_field(blob.bytes, 1, WireType::LengthDelimited);
         if (name) descriptors_.try_emplace(std::string(name->contents), &blob);
       }
     }
+    for (const ProtoSource& source : sources.proto_sources) add_implied_root(source);
+    for (const ProtoSource& source : sources.proto_sources) add_root(absolute(source.root));
     parser_.RecordErrorsTo(this);
   }
 
@@ -106,6 +110,36 @@ class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector
   static fs::path absolute(const fs::path& path) {
     std::error_code ignored;
     return fs::absolute(path.empty() ? "." : path, ignored).lexically_normal();
+  }
+
+  void add_root(const fs::path& root) {
+    if (std::ranges::count(roots_, root) == 0) roots_.push_back(root);
+  }
+
+  /// People give the folder that the files are in, though their names start elsewhere. That shows
+  /// in a descriptor of the same file, or in an import that only another folder above it has.
+  void add_implied_root(const ProtoSource& source) {
+    const fs::path file = absolute(source.file);
+    const auto is_under = [](const fs::path& root, std::string_view name) {
+      std::error_code ignored;
+      return fs::is_regular_file(root / name, ignored);
+    };
+    const Result<std::string> text = guarded([&] { return read_file(file); });
+    if (!text) return;  // Compiling it will say why.
+    std::vector<std::string_view> unfound = outline_of(*text).imports;
+    std::erase_if(unfound, [&](std::string_view name) {
+      return descriptors_.contains(std::string(name)) || is_under(source.root, name) ||
+             std::ranges::any_of(roots_,
+                                 [&](const fs::path& root) { return is_under(root, name); });
+    });
+    for (fs::path folder = file; folder != folder.parent_path();) {
+      folder = folder.parent_path();
+      if (descriptors_.contains(file.lexically_relative(folder).generic_string()) ||
+          std::ranges::any_of(unfound,
+                              [&](std::string_view name) { return is_under(folder, name); })) {
+        return add_root(folder);
+      }
+    }
   }
 
   /// Relative to the first root that it lies under.

@@ -83,6 +83,13 @@ class Schemas(CommandTest):
         self.rewrite("src", lambda text: "\ufeff" + text.replace("\n", "\r\n").replace('syntax = "proto2";', ""))
         self.assertEqual(self.results("-s", "src", "-I", "lib"), expected)
 
+    def test_names_may_start_above_the_folder_given(self):
+        self.write("top/a/one.proto", 'import "a/two.proto"; message One { optional Two two = 1; }')
+        self.write("top/a/two.proto", "message Two {}")
+        self.assertEqual(self.text("schema", "-s", "top/a"), "One\nTwo\n")
+        self.assertEqual(self.text("schema", "-s", "top/a/one.proto"), "One\nTwo\n")
+        self.assertIn("tensorflow.GraphDef\n", self.text("schema", "-s", ROOT / "descriptors/tensorflow"))
+
     def test_proto_errors_have_a_place(self):
         self.write("bad.proto", 'syntax = "proto3";\nmessage M {\n  Gone x = 1;\n}')
         self.assertIn('bad.proto: line 3, column 3: "Gone" is not defined', self.error("schema", "-s", "bad.proto"))
