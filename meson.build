@@ -11,7 +11,10 @@ fs = import('fs')
 is_top_level = not meson.is_subproject()
 
 add_project_arguments(
-  cpp.get_supported_arguments('-Wconversion', '-Wshadow=compatible-local', '-Wold-style-cast'),
+  cpp.get_supported_arguments(
+    '-Wconversion', '-Wold-style-cast', '-Wshadow=compatible-local',
+    '-Wno-psabi',  # A note about GCC 4.6, on passing an aligned struct.
+  ),
   language: 'cpp',
 )
 

@@ -25,7 +25,7 @@ subproject() {
   sed -i "s|^url = .*|url = file://$work/anymsg|" consumer/subprojects/anymsg.wrap
   meson setup build consumer --force-fallback-for=anymsg -Dbuildtype=plain -Dwarning_level=3 \
     -Dwerror=true -Danymsg:werror=true -Dauto_features=disabled
-  ninja -C build
+  ninja -C build -k 0
   expect_output build/reader-state
   [[ $(meson test -C build --list 2>&1) == *"No tests defined"* ]] || die "it built tests"
 }

@@ -72,12 +72,16 @@ ANYMSG_INLINE void copy_long(char* to, const char* from, std::size_t size) noexc
   std::memcpy(to, from, size);
 }
 
-ANYMSG_INLINE void copy_bytes(char* to, const char* from, std::size_t size) noexcept {
-  if (size >= 16) return copy_long(to, from, size);
+/// `size` is below 16.
+ANYMSG_INLINE void copy_short(char* to, const char* from, std::size_t size) noexcept {
   if (size >= 8) return copy_ends<8>(to, from, size);
   if (size >= 4) return copy_ends<4>(to, from, size);
   if (size >= 2) return copy_ends<2>(to, from, size);
   if (size == 1) *to = *from;
+}
+
+ANYMSG_INLINE void copy_bytes(char* to, const char* from, std::size_t size) noexcept {
+  size >= 16 ? copy_long(to, from, size) : copy_short(to, from, size);
 }
 
 template <std::size_t Half>

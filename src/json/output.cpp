@@ -17,7 +17,7 @@ std::size_t copy_plain(char* out, std::string_view text) noexcept {
     if (text.size() - done >= sizeof bytes) {
       bytes = load<ByteVector>(text.data() + done);
     } else {
-      copy_bytes(reinterpret_cast<char*>(&bytes), text.data() + done, text.size() - done);
+      copy_short(reinterpret_cast<char*>(&bytes), text.data() + done, text.size() - done);
     }
     store(out + done, bytes);
     const auto marks = std::bit_cast<Cell>(needs_care(bytes));

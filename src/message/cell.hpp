@@ -37,7 +37,7 @@ struct Cell {
       return {std::bit_cast<std::uint64_t>(text.data()), text.size() | external_bit};
     }
     Cell cell = of_short_text(0, 0, text.size());
-    copy_bytes(reinterpret_cast<char*>(&cell), text.data(), text.size());
+    copy_short(reinterpret_cast<char*>(&cell), text.data(), text.size());
     return cell;
   }
   static Cell of_text(std::string_view text, Arena& arena) {
