@@ -112,11 +112,15 @@ foreach dep : [json_dep, flatbuffers_dep, xxhash_dep]
   header_only_deps += dep.partial_dependency(compile_args: true, includes: true)
 endforeach
 
+export_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
+
 anymsg_lib = library(
   'anymsg', sources,
   include_directories: [public_includes, private_includes],
   cpp_args: feature_args,
   dependencies: [protobuf_dep, zlib_dep, header_only_deps],
+  link_args: host_machine.system() == 'linux' ? export_args : [],
+  link_depends: 'exports.map',
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
   soversion: '0.1',

@@ -135,7 +135,12 @@ class Filler {
         case 0: fields.AddVarint(number, integer()); break;
         case 1: fields.AddFixed32(number, static_cast<std::uint32_t>(integer())); break;
         case 2: fields.AddFixed64(number, integer()); break;
-        case 3: *fields.AddLengthDelimited(number) = text(false); break;
+        case 3: {
+          // Not a temporary: that overload of libprotobuf 35 does not link from Clang.
+          const std::string bytes = text(false);
+          fields.AddLengthDelimited(number, bytes);
+          break;
+        }
         default: add_unknown(*fields.AddGroup(number));
       }
     }
