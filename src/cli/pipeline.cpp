@@ -1,11 +1,13 @@
-// Each thread in turn reads a batch of records, works on it, and waits to write it in order. So a
-// batch for each thread is all that is ever in memory.
+// Each thread in turn reads a batch of records and works on it; whichever finishes the batch that
+// is due writes it. A ring of a few batches for each thread is all that is ever in memory.
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <unistd.h>
@@ -25,7 +27,7 @@ struct Batch {
     Error error;
   };
 
-  std::uint64_t turn = 0;
+  bool is_done = false;
   std::string bytes;
   std::vector<Record> records;
   std::optional<Error> read_error;  ///< It comes after the records.
@@ -43,6 +45,7 @@ class Pipeline {
   void run() {
     const std::size_t jobs =
         arguments_.jobs > 0 ? arguments_.jobs : std::thread::hardware_concurrency();
+    ring_.resize(4 * std::max<std::size_t>(jobs, 1));
     {
       std::vector<std::jthread> helpers;
       for (std::size_t job = 1; job < jobs; ++job) helpers.emplace_back([this] { work(); });
@@ -57,20 +60,29 @@ class Pipeline {
   void work() noexcept {
     try {
       DynamicMessage message(type_);
-      for (Batch batch; read(batch);) {
-        convert(batch, message);
-        write(batch);
+      while (Batch* const batch = read()) {
+        convert(*batch, message);
+        finish(*batch);
       }
     } catch (...) {
       const std::scoped_lock lock(writing_);
       if (!failure_) failure_ = std::current_exception();
       has_failed_ = true;
-      turn_changed_.notify_all();
+      room_made_.notify_all();
     }
   }
 
-  bool read(Batch& batch) {
+  /// Null at the end.
+  Batch* read() {
     const std::scoped_lock lock(reading_);
+    {
+      std::unique_lock ring_lock(writing_);
+      room_made_.wait(ring_lock, [&] {
+        return batches_read_ - batches_written_ < ring_.size() || has_failed_;
+      });
+      if (has_failed_) return nullptr;
+    }
+    Batch& batch = ring_[batches_read_ % ring_.size()];
     RecordReader& reader = *source_.reader();
     batch.bytes.clear();
     batch.records.clear();
@@ -85,9 +97,9 @@ class Pipeline {
         batch.can_go_on = !reader.is_broken();
       }
     }
-    if (batch.records.empty() && !batch.read_error) return false;
-    batch.turn = batches_read_++;
-    return true;
+    if (batch.records.empty() && !batch.read_error) return nullptr;
+    ++batches_read_;
+    return &batch;
   }
 
   void convert(Batch& batch, DynamicMessage& message) const {
@@ -106,10 +118,18 @@ class Pipeline {
     }
   }
 
+  void finish(Batch& batch) {
+    const std::scoped_lock lock(writing_);
+    batch.is_done = true;
+    // Taking the mark first means that a batch which fails to be written holds back all later ones.
+    while (std::exchange(ring_[batches_written_ % ring_.size()].is_done, false)) {
+      write(ring_[batches_written_ % ring_.size()]);
+      ++batches_written_;
+      room_made_.notify_all();
+    }
+  }
+
   void write(const Batch& batch) {
-    std::unique_lock lock(writing_);
-    turn_changed_.wait(lock, [&] { return batches_written_ == batch.turn || has_failed_; });
-    if (has_failed_) return;
     std::size_t written = 0;
     const auto write_up_to = [&](std::size_t end) {
       sink_(std::string_view(batch.output).substr(written, end - written));
@@ -122,8 +142,6 @@ class Pipeline {
     write_up_to(batch.output.size());
     if (batch.read_error) source_.skip_or_throw(*batch.read_error, batch.can_go_on);
     if (!batch.records.empty()) tick(batch.records.back());
-    ++batches_written_;
-    turn_changed_.notify_all();
   }
 
   void tick(const Record& last) {
@@ -144,11 +162,13 @@ class Pipeline {
       isatty(STDERR_FILENO) == 1 && (!arguments_.output.empty() || isatty(STDOUT_FILENO) == 0);
   std::atomic<bool> has_failed_ = false;
 
+  std::vector<Batch> ring_;
+
   std::mutex reading_;
   std::uint64_t batches_read_ = 0;
 
   std::mutex writing_;
-  std::condition_variable turn_changed_;
+  std::condition_variable room_made_;
   std::uint64_t batches_written_ = 0;
   std::exception_ptr failure_;
   std::chrono::steady_clock::time_point next_tick_ =
