@@ -39,8 +39,6 @@ class ANYMSG_API DescriptorPool {
   [[nodiscard]] std::string to_descriptor_set() const;
 
  private:
-  friend struct detail::Access;
-
   std::shared_ptr<const detail::PoolDef> def_;
 };
 

@@ -26,7 +26,7 @@ Exception::Exception(Error error) : runtime_error(error.to_string()), error_(std
 
 UsageError::UsageError(const std::string& what) : logic_error(detail::printable(what)) {}
 
-void detail::Failure::within(std::string_view step) {
+void detail::Failure::prepend(std::string_view step) {
   const bool needs_dot = !step.empty() && !error.path.empty() && error.path.front() != '[';
   error.path = concat(step, needs_dot ? "." : "", error.path);
 }

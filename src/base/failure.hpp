@@ -15,13 +15,15 @@
 
 namespace anymsg::detail {
 
+/// How a path names an element of a list.
+inline std::string index_subscript(std::size_t index) { return concat("[", index, "]"); }
+
 struct Failure : std::exception {
   explicit Failure(Error cause) : error(std::move(cause)) {}
   [[nodiscard]] const char* what() const noexcept override { return error.message.c_str(); }
 
   /// Adds a step, `name` or `[subscript]`, at the front of the path.
-  void within(std::string_view step);
-  void within_element(std::size_t index) { within(concat("[", index, "]")); }
+  void prepend(std::string_view step);
 
   Error error;
 };
@@ -42,28 +44,31 @@ template <class... Parts>
   throw UsageError(concat(parts...));
 }
 
-/// Runs `work`. If it fails, what `step` returns then goes to the front of the path.
+/// Runs `work`. If it fails, `step` goes to the front of the path: an index, a name, or whatever
+/// has a `path_step()`, which is then called.
 template <class Step, class Work>
 decltype(auto) within(const Step& step, const Work& work) {
   try {
     return work();
   } catch (Failure& failure) {
-    if constexpr (std::integral<decltype(step())>) {
-      failure.within_element(step());
+    if constexpr (std::integral<Step>) {
+      failure.prepend(index_subscript(step));
+    } else if constexpr (std::convertible_to<Step, std::string_view>) {
+      failure.prepend(step);
     } else {
-      failure.within(step());
+      failure.prepend(step.path_step());
     }
     throw;
   }
 }
 
-/// Runs `work`. If it fails, the error gets the offset that `offset` then returns.
-template <class Offset, class Work>
+/// Runs `work`. If it fails, the error gets `offset`, which is converted only then.
+template <std::convertible_to<std::size_t> Offset, class Work>
 decltype(auto) placed(const Offset& offset, const Work& work) {
   try {
     return work();
   } catch (Failure& failure) {
-    failure.error.offset = offset();
+    failure.error.offset = static_cast<std::size_t>(offset);
     throw;
   }
 }

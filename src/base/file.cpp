@@ -1,20 +1,35 @@
 #include "base/file.hpp"
 
+#include <array>
 #include <cerrno>
 #include <fstream>
-#include <sstream>
 #include <system_error>
+
+#include <anymsg/limits.hpp>
 
 #include "base/failure.hpp"
 
 namespace anymsg::detail {
 
+Error io_error(std::string origin) {
+  return {.code = ErrorCode::Io,
+          .message = errno != 0 ? std::generic_category().message(errno) : "the stream has failed",
+          .origin = std::move(origin)};
+}
+
 std::string read_file(const std::filesystem::path& path) {
-  const std::ifstream in(path, std::ios::binary);
-  if (!in) fail(ErrorCode::Io, std::generic_category().message(errno));
-  std::ostringstream contents;
-  contents << in.rdbuf();
-  return std::move(contents).str();
+  std::error_code has_no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
+  if (!has_no_size && size > size_ceiling) {
+    fail(ErrorCode::LimitExceeded, "the file is past the size limit of 2 GiB");
+  }
+  std::ifstream in(path, std::ios::binary);
+  std::string contents;
+  for (std::array<char, 8192> chunk{}; in.read(chunk.data(), chunk.size()).gcount() > 0;) {
+    contents.append(chunk.data(), static_cast<std::size_t>(in.gcount()));
+  }
+  if (!in.eof()) throw Failure(io_error(path.string()));
+  return contents;
 }
 
 }  // namespace anymsg::detail

@@ -15,10 +15,7 @@ std::string escape(std::string_view text, std::string_view backslashed) {
     const std::string_view character = text.substr(0, std::max<std::size_t>(point.size, 1));
     text.remove_prefix(character.size());
     if (point.size == 0 || is_control(point.value)) {
-      for (const char byte : character) {
-        const auto bits = static_cast<std::uint8_t>(byte);
-        out += concat("\\x", hex_digits[bits >> 4], hex_digits[bits & 15]);
-      }
+      for (const char byte : character) out += "\\x" + to_hex(static_cast<std::uint8_t>(byte), 2);
       continue;
     }
     if (backslashed.find(character) != std::string_view::npos) out += '\\';
@@ -87,6 +84,12 @@ std::string suggestion(std::string_view name, const std::vector<std::string_view
     text += concat(text.empty() ? "; did you mean " : " or ", quote(candidate));
   }
   return text.empty() ? text : text + "?";
+}
+
+std::string to_hex(std::uint64_t value, std::size_t digits) {
+  std::string text(digits, '0');
+  for (; digits > 0; value >>= 4) text[--digits] = hex_digits[value & 15];
+  return text;
 }
 
 std::string lower_case(std::string_view text) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <algorithm>
+#include <cstdint>
 
 namespace anymsg::detail {
 
@@ -49,6 +51,14 @@ constexpr char to_lower(char c) noexcept { return is_upper(c) ? static_cast<char
 constexpr char to_upper(char c) noexcept { return is_lower(c) ? static_cast<char>(c - 32) : c; }
 
 inline constexpr std::string_view hex_digits = "0123456789abcdef";
+
+/// The lowest `digits` hexadecimal digits.
+std::string to_hex(std::uint64_t value, std::size_t digits);
+
+/// The letters, digits and `_` that `text` starts with.
+constexpr std::string_view leading_word(std::string_view text) noexcept {
+  return {text.begin(), std::ranges::find_if_not(text, is_word)};
+}
 
 std::string lower_case(std::string_view text);
 

@@ -14,11 +14,6 @@ struct CodePoint {
 
 constexpr bool is_continuation(char byte) noexcept { return (byte & 0xc0) == 0x80; }
 constexpr bool is_surrogate(char32_t value) noexcept { return value >= 0xd800 && value <= 0xdfff; }
-constexpr bool is_high_surrogate(char32_t value) noexcept { return value >> 10 == 0xd800 >> 10; }
-constexpr bool is_low_surrogate(char32_t value) noexcept { return value >> 10 == 0xdc00 >> 10; }
-constexpr char32_t join_surrogates(char32_t high, char32_t low) noexcept {
-  return 0x10000 + ((high & 0x3ff) << 10) + (low & 0x3ff);
-}
 
 /// C0, DEL and C1: what a terminal may take as a command.
 constexpr bool is_control(char32_t value) noexcept {

@@ -1,10 +1,8 @@
-// The command line, parsed, and the subcommands that act on it. They throw `anymsg::Exception` or
-// `CommandError`.
+// The command line, parsed.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -15,14 +13,6 @@
 #include "formats.hpp"
 
 namespace anymsg::cli {
-
-enum class ExitStatus : std::uint8_t { Success = 0, Different = 1, Failure = 2 };
-
-/// Something wrong with the command line or its surroundings rather than with a message.
-class CommandError : public std::runtime_error {
- public:
-  using runtime_error::runtime_error;
-};
 
 struct Arguments {
   std::vector<std::string> schemas;
@@ -74,14 +64,5 @@ struct Arguments {
     return copy;
   }
 };
-
-ExitStatus run_convert(const Arguments& arguments);
-ExitStatus run_diff(const Arguments& arguments);
-ExitStatus run_dump(const Arguments& arguments);
-ExitStatus run_get(const Arguments& arguments);
-ExitStatus run_hash(const Arguments& arguments);
-ExitStatus run_merge(const Arguments& arguments);
-ExitStatus run_schema(const Arguments& arguments);
-ExitStatus run_set(const Arguments& arguments);
 
 }  // namespace anymsg::cli

@@ -1,5 +1,6 @@
-#include "output.hpp"
+#include "message_output.hpp"
 #include "schemas.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 

@@ -6,10 +6,11 @@
 #include <anymsg/diff.hpp>
 
 #include "output_file.hpp"
-#include "records.hpp"
+#include "message_source.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 #include "unknown_data.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 namespace {

@@ -4,10 +4,11 @@
 
 #include "input.hpp"
 #include "output_file.hpp"
-#include "records.hpp"
+#include "pipeline.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 #include "unknown_data.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 namespace {

@@ -3,9 +3,10 @@
 #include <anymsg/field_path.hpp>
 
 #include "output_file.hpp"
-#include "records.hpp"
+#include "pipeline.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 

@@ -1,10 +1,11 @@
 #include <anymsg/fingerprint.hpp>
 
 #include "output_file.hpp"
-#include "records.hpp"
+#include "pipeline.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 #include "unknown_data.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 

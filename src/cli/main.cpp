@@ -5,7 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "arguments.hpp"
+#include "commands.hpp"
 #include "report.hpp"
 
 namespace anymsg::cli {

@@ -1,7 +1,8 @@
 #include <anymsg/merge.hpp>
 
-#include "output.hpp"
+#include "message_output.hpp"
 #include "schemas.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 

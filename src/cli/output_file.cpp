@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "arguments.hpp"
+#include "report.hpp"
 
 namespace anymsg::cli {
 namespace {

@@ -1,5 +1,7 @@
 // Each thread in turn reads a batch of records and works on it; whichever finishes the batch that
 // is due writes it. A ring of a few batches for each thread is all that is ever in memory.
+#include "pipeline.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -12,7 +14,6 @@
 
 #include <unistd.h>
 
-#include "records.hpp"
 #include "report.hpp"
 
 namespace anymsg::cli {

@@ -6,8 +6,15 @@
 #include <utility>
 
 #include <anymsg/result.hpp>
+#include <stdexcept>
 
 namespace anymsg::cli {
+
+/// Something wrong with the command line or its surroundings rather than with a message.
+class CommandError : public std::runtime_error {
+ public:
+  using runtime_error::runtime_error;
+};
 
 void warn(std::string_view text);
 void report_error(std::string_view text);

@@ -1,5 +1,7 @@
 #include "output_file.hpp"
 #include "schemas.hpp"
+#include "commands.hpp"
+#include "report.hpp"
 
 namespace anymsg::cli {
 

@@ -4,9 +4,10 @@
 #include <anymsg/field_path.hpp>
 
 #include "input.hpp"
-#include "output.hpp"
+#include "message_output.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
+#include "commands.hpp"
 
 namespace anymsg::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/scoped_value.hpp"
+#include "message/parse_depth.hpp"
 #include "base/varint.hpp"
 #include "flatbuffers/codec.hpp"
 #include "message/edit.hpp"
@@ -16,7 +16,7 @@ class FlatDecoder {
       : input_(target.input()),
         end_(input_.size()),
         arena_(target.arena),
-        max_depth_(target.max_depth),
+        depth_(target.max_depth),
         work_left_(memory_budget(options.limits, input_.size())) {}
 
   void read_root(Node& node, const MessageDef& type, const FlatBufferParseOptions& options) {
@@ -106,11 +106,6 @@ class FlatDecoder {
             type.full_name, " has ", quote(expected));
   }
 
-  [[nodiscard]] ScopedValue<std::size_t> descend(std::size_t position) {
-    if (depth_ == max_depth_) fail_too_deep(position, max_depth_);
-    return {depth_, depth_ + 1};
-  }
-
   void note(Node& node, const MessageDef& type, Unseen what, std::uint64_t number) {
     std::string bytes;
     append_varint(bytes, make_tag(static_cast<std::uint32_t>(what), WireType::Varint));
@@ -148,7 +143,7 @@ class FlatDecoder {
       if (next_id >= table.id_count()) break;
       note_unseen_before(field.number - (holds_unions(field) ? 1 : 0));
       next_id = field.number + 1;
-      within([&] { return field.name(); }, [&] { read_field(table, node, field); });
+      within(field, [&] { read_field(table, node, field); });
     }
     note_unseen_before(table.id_count());
   }
@@ -181,12 +176,12 @@ class FlatDecoder {
   /// One value that lies at `position`, or whose offset does: a singular field or one more element.
   void read_value(std::size_t position, Node& node, const FieldDef& field) {
     if (field.kind == Kind::Message) {
-      const bool is_inline = field.message->role == FlatRole::Struct && field.oneof == nullptr;
+      const bool is_inline = holds_structs(field) && field.oneof == nullptr;
       const std::size_t start = is_inline ? position : follow(position);
-      const auto deeper = descend(start);
+      const auto deeper = depth_.descend(start);
       Node& child = field.is_repeated ? append_child(node, field, arena_)
                                       : mutable_child(node, field, arena_);
-      if (field.message->role == FlatRole::Struct) return read_struct(start, child, *field.message);
+      if (holds_structs(field)) return read_struct(start, child, *field.message);
       return read_table(start, child, *field.message);
     }
     Cell value = field.storage == Kind::String
@@ -208,7 +203,7 @@ class FlatDecoder {
                           arena_);
     }
     for (std::size_t index = 0; index < vector.count; ++index) {
-      within([&] { return index; }, [&] { read_value(vector.first + index * size, node, field); });
+      within(index, [&] { read_value(vector.first + index * size, node, field); });
     }
   }
 
@@ -228,11 +223,11 @@ class FlatDecoder {
     if (number == 0) return;
     const FieldDef* const member = type.find(number);
     if (member == nullptr) return note(node, type, Unseen::UnionMember, number);
-    within([&] { return member->name(); },
+    within(*member,
            [&] {
              if (position != 0) return read_value(position, node, *member);
              if (member->kind != Kind::Message) return assign(node, *member, Cell{}, arena_);
-             const auto deeper = descend(position);
+             const auto deeper = depth_.descend(position);
              mutable_child(node, *member, arena_);
            });
   }
@@ -242,7 +237,7 @@ class FlatDecoder {
     if (!field.is_repeated) {
       const std::uint8_t number = type_position != 0 ? read<std::uint8_t>(type_position) : 0;
       if (number == 0) return;
-      const auto deeper = descend(type_position);
+      const auto deeper = depth_.descend(type_position);
       return read_union(number, position, mutable_child(node, field, arena_), *field.message);
     }
     if (type_position == 0 && position == 0) return;
@@ -255,8 +250,8 @@ class FlatDecoder {
     reserve(node, field, values.count, field.width, arena_);
     for (std::size_t index = 0; index < values.count; ++index) {
       const std::size_t element = values.first + index * flat_offset_size;
-      const auto deeper = descend(element);
-      within([&] { return index; },
+      const auto deeper = depth_.descend(element);
+      within(index,
              [&] {
                read_union(read<std::uint8_t>(types.first + index), element,
                           append_child(node, field, arena_), *field.message);
@@ -267,9 +262,8 @@ class FlatDecoder {
   std::string_view input_;
   std::size_t end_;
   Arena& arena_;
-  std::size_t max_depth_;
+  ParseDepth depth_;
   std::size_t work_left_;
-  std::size_t depth_ = 0;
   std::size_t reached_ = 0;
   std::size_t padding_ = 16;  // The largest alignment met, and no less than any scalar's.
   std::uint64_t furthest_file_offset_ = 0;  // The largest `ulong` that could be one.

@@ -90,7 +90,7 @@ class FlatEncoder {
     for_each_by_number(node, type, [&](const FieldDef& field) {
       const std::size_t count = field.is_repeated ? node.list_size(field) : 1;
       const char* const slots = field.is_repeated ? node.list(field)->data() : node.slot(field);
-      within([&] { return field.name(); },
+      within(field,
              [&] {
                if (field.is_repeated && count != field.flat.fixed_length) {
                  fail(ErrorCode::InvalidValue, "the array has ", counted(count, "element"),
@@ -111,7 +111,7 @@ class FlatEncoder {
 
   static bool is_inline(const FieldDef& element) {
     return is_scalar(element.storage) ||
-           (element.kind == Kind::Message && element.message->role == FlatRole::Struct);
+           holds_structs(element);
   }
 
   static std::size_t alignment_of(const FieldDef& element) {
@@ -159,7 +159,7 @@ class FlatEncoder {
     std::vector<Offset> targets;
     for (const std::size_t index : writing_order(list, field)) {
       const char* const slot = list.data() + index * field.width;
-      within([&] { return index; },
+      within(index,
              [&] {
                if (!is_inline(field)) return targets.push_back(write_target(slot, field));
                structs.append(size, '\0');
@@ -175,7 +175,7 @@ class FlatEncoder {
     const FieldDef* const member = node.which(type.oneofs[0]);
     numbers += static_cast<char>(member != nullptr ? member->number : 0);
     if (member == nullptr) return {};
-    return within([&] { return member->name(); },
+    return within(*member,
                   [&] { return write_target(node.slot(*member), *member); });
   }
 
@@ -194,7 +194,7 @@ class FlatEncoder {
     }
     std::vector<Offset> targets;
     for (const Node* const element : node.list(field)->elements<Node*>()) {
-      targets.push_back(within([&] { return targets.size(); },
+      targets.push_back(within(targets.size(),
                                [&] { return write_union(*element, *field.message, numbers); }));
     }
     pending_.push_back({field.number, flat_offset_size, write_offsets(targets)});
@@ -220,7 +220,7 @@ class FlatEncoder {
     const std::size_t first_field = pending_.size();
     const std::size_t first_byte = inline_bytes_.size();
     for_each_by_number(node, type, [&](const FieldDef& field) {
-      within([&] { return field.name(); }, [&] { prepare(node, field); });
+      within(field, [&] { prepare(node, field); });
     });
     check_room(0);
 

@@ -8,7 +8,7 @@ using namespace detail;
 
 void require_table(const MessageDef& type) {
   if (type.role == FlatRole::Table) return;
-  if (type.role == FlatRole::None) {
+  if (!type.is_flat()) {
     fail(ErrorCode::Unsupported, type.full_name,
          " is a protobuf type, so it has no FlatBuffers form");
   }

@@ -68,15 +68,7 @@ void JsonOutput::key(std::string_view name) {
   colon();
 }
 
-void JsonOutput::unit_escape(char32_t unit) {
-  const std::array text{'\\',
-                        'u',
-                        hex_digits[unit >> 12],
-                        hex_digits[(unit >> 8) & 15],
-                        hex_digits[(unit >> 4) & 15],
-                        hex_digits[unit & 15]};
-  literal({text.data(), text.size()});
-}
+void JsonOutput::unit_escape(char32_t unit) { literal(concat("\\u", to_hex(unit, 4))); }
 
 bool JsonOutput::take_special(std::string_view& text) {
   constexpr std::string_view short_escaped = "\b\t\n\f\r\"\\";

@@ -43,12 +43,12 @@ void JsonReader::read_union(const JsonToken& which, const JsonToken* value, Node
     reject(which, "union ", type.full_name, " has no member ", describe(which),
            is_named ? suggestion(tokens_.text(which), type.by_name.names()) : "");
   }
-  within([&] { return member->name(); },
+  within(*member,
          [&] {
            if (value != nullptr && value->type != Type::Null)
              return read_field(*value, node, *member);
            if (member->kind != Kind::Message) return assign(node, *member, Cell{}, arena_);
-           const auto deeper = descend(which);
+           const auto deeper = depth_.descend(tokens_.offset(which));
            mutable_child(node, *member, arena_);
          });
 }
@@ -61,7 +61,7 @@ void JsonReader::read_unions(const JsonToken& object, Node& node, const FieldDef
   }
   const JsonToken& which = type_key[1];
   const JsonToken* const value = value_key != nullptr ? &value_key[1] : nullptr;
-  const auto deeper = descend(which);
+  const auto deeper = depth_.descend(tokens_.offset(which));
   if (!field.is_repeated) {
     Node& child = mutable_child(node, field, arena_);
     read_union(which, value, child, *field.message);
@@ -76,7 +76,7 @@ void JsonReader::read_unions(const JsonToken& object, Node& node, const FieldDef
   const JsonToken* each_type = which.first();
   const JsonToken* each_value = value->first();
   for (std::size_t index = 0; each_type != which.next() && each_value != value->next(); ++index) {
-    within([&] { return index; },
+    within(index,
            [&] {
              read_union(*each_type, each_value, append_child(node, field, arena_), *field.message);
            });

@@ -88,7 +88,7 @@ std::optional<Cell> JsonReader::read_enum(const JsonToken& token, const FieldDef
 
 Cell JsonReader::read_bytes(const JsonToken& token) {
   const std::string_view text = read_string(token);
-  at(token, [&] { decode_base64(text, decoded_bytes_); });
+  placed(tokens_.offset(token), [&] { decode_base64(text, decoded_bytes_); });
   return Cell::of_text(decoded_bytes_, arena_);
 }
 

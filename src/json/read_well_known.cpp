@@ -14,7 +14,7 @@ void JsonReader::read_well_known(const JsonToken& token, Node& node, const Messa
     case WellKnown::Value: return read_struct_value(token, node, type);
     default:  // A wrapper, Struct or ListValue is its one field.
       const FieldDef& field = type.fields[0];
-      within([&] { return field.name(); }, [&] { read_field(token, node, field); });
+      within(field, [&] { read_field(token, node, field); });
   }
 }
 
@@ -45,7 +45,7 @@ void JsonReader::read_struct_value(const JsonToken& token, Node& node, const Mes
   // In the order of `JsonToken::Type`.
   constexpr std::array members{Null, Bool, Bool, Number, Number, Number, String, List, Struct};
   const FieldDef& member = type.fields[members[static_cast<std::size_t>(token.type)]];
-  within([&] { return member.name(); }, [&] { read_field(token, node, member); });
+  within(member, [&] { read_field(token, node, member); });
 }
 
 const JsonToken* JsonReader::find_key(const JsonToken& object, std::string_view name) const {
@@ -77,9 +77,9 @@ void JsonReader::read_any(const JsonToken& object, Node& node, const MessageDef&
   if (type_key == nullptr) reject(object, "an Any needs a \"@type\"");
   const std::string_view url = read_string(type_key[1]);
   const MessageDef& payload_type =
-      at(type_key[1], [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
+      placed(tokens_.offset(type_key[1]), [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
 
-  const auto deeper = descend(object);
+  const auto deeper = depth_.descend(tokens_.offset(object));
   const SpareNode payload(payload_type, arena_);
   if (payload_type.well_known == WellKnown::None) {
     read_members(object, *payload, payload_type, type_key);

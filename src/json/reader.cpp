@@ -15,11 +15,6 @@ bool holds_null(const FieldDef& field) {
 
 }  // namespace
 
-ScopedValue<std::size_t> JsonReader::descend(const JsonToken& token) {
-  if (depth_ == max_depth_) fail_too_deep(tokens_.offset(token), max_depth_);
-  return {depth_, depth_ + 1};
-}
-
 void JsonReader::read_message(const JsonToken& token, Node& node, const MessageDef& type) {
   if (type.well_known != WellKnown::None) return read_well_known(token, node, type);
   expect(token, Type::Object, "an object");
@@ -48,14 +43,14 @@ void JsonReader::read_members(const JsonToken& object, Node& node, const Message
     const FieldDef* const field = key != skipped_key ? find_member(*key, type) : nullptr;
     const JsonToken& value = key[1];
     if (field == nullptr || (value.type == Type::Null && !holds_null(*field))) continue;
-    within([&] { return field->path_step(); },
+    within(*field,
            [&] {
              if (holds_unions(*field)) {  // It has two keys, and the first to come reads both.
                if (seen.contains(*field)) return;
                seen.claim(node, *field);
                return read_unions(object, node, *field);
              }
-             at(*key, [&] { seen.claim(node, *field); });
+             placed(tokens_.offset(*key), [&] { seen.claim(node, *field); });
              read_field(value, node, *field);
            });
   }
@@ -65,7 +60,7 @@ void JsonReader::read_field(const JsonToken& token, Node& node, const FieldDef& 
   if (field.is_map()) return read_map(token, node, field);
   if (field.is_list()) return read_list(token, node, field);
   if (field.kind == Kind::Message) {
-    const auto deeper = descend(token);
+    const auto deeper = depth_.descend(tokens_.offset(token));
     return read_message(token, mutable_child(node, field, arena_), *field.message);
   }
   if (const auto value = read_scalar(token, field)) assign(node, field, *value, arena_);
@@ -73,7 +68,7 @@ void JsonReader::read_field(const JsonToken& token, Node& node, const FieldDef& 
 
 void JsonReader::read_element(const JsonToken& token, Node& node, const FieldDef& list) {
   if (list.kind == Kind::Message) {
-    const auto deeper = descend(token);
+    const auto deeper = depth_.descend(tokens_.offset(token));
     read_message(token, append_child(node, list, arena_), *list.message);
   } else if (const auto value = read_scalar(token, list)) {
     append(node, list, *value, arena_);
@@ -85,7 +80,7 @@ void JsonReader::read_list(const JsonToken& array, Node& node, const FieldDef& f
   if (field.has_presence) reserve(node, field, 0, field.width, arena_);
   std::size_t index = 0;
   for (const JsonToken* item = array.first(); item != array.next(); item = item->next(), ++index) {
-    within([&] { return index; }, [&] { read_element(*item, node, field); });
+    within(index, [&] { read_element(*item, node, field); });
   }
 }
 
@@ -93,7 +88,7 @@ void JsonReader::read_map(const JsonToken& object, Node& node, const FieldDef& f
   expect(object, Type::Object, "an object");
   const bool is_new_map = !node.has(field);
   for (const JsonToken* key = object.first(); key != object.next(); key = key[1].next()) {
-    const auto deeper = descend(*key);  // An entry is a level, as it is on the wire.
+    const auto deeper = depth_.descend(tokens_.offset(*key));  // An entry is a level, as it is on the wire.
     read_entry(*key, node, field, is_new_map);
   }
 }
@@ -108,10 +103,10 @@ void JsonReader::read_entry(const JsonToken& key, Node& node, const FieldDef& fi
       reject(key, "the key is given twice");
     }
   };
-  within([&] { return map_subscript(field, borrowed_key); },
+  within(EntryStep{field, borrowed_key},
          [&] {
            if (element.kind == Kind::Message) {
-             const auto deeper = descend(token);
+             const auto deeper = depth_.descend(tokens_.offset(token));
              const Cell value = default_entry_value(field, arena_);
              add(value);
              read_message(token, *value.node(), *element.message);

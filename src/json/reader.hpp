@@ -6,7 +6,7 @@
 
 #include <anymsg/json.hpp>
 
-#include "base/scoped_value.hpp"
+#include "message/parse_depth.hpp"
 #include "json/tokens.hpp"
 #include "message/parse_target.hpp"
 
@@ -19,9 +19,9 @@ class JsonReader {
   JsonReader(const JsonTokens& tokens, const ParseTarget& target, const JsonParseOptions& options)
       : tokens_(tokens),
         arena_(target.arena),
-        max_depth_(target.max_depth),
+        depth_(target.max_depth),
         options_(options),
-        is_flat_(target.type.role != FlatRole::None) {}
+        is_flat_(target.type.is_flat()) {}
 
   void read_message(const JsonToken& token, Node& node, const MessageDef& type);
   void read_field(const JsonToken& token, Node& node, const FieldDef& field);
@@ -38,8 +38,6 @@ class JsonReader {
   void read_list(const JsonToken& array, Node& node, const FieldDef& field);
   void read_map(const JsonToken& object, Node& node, const FieldDef& field);
   void read_entry(const JsonToken& key, Node& node, const FieldDef& field, bool is_new_map);
-  /// Counts one more level until the result is destroyed.
-  [[nodiscard]] ScopedValue<std::size_t> descend(const JsonToken& token);
 
   /// Nothing, for an unknown enum value that is to be ignored.
   std::optional<Cell> read_scalar(const JsonToken& token, const FieldDef& element);
@@ -86,18 +84,11 @@ class JsonReader {
     fail_at(tokens_.offset(token), ErrorCode::InvalidValue, parts...);
   }
 
-  /// Runs `work`, and places a failure of its at `token`.
-  template <class Work>
-  decltype(auto) at(const JsonToken& token, const Work& work) const {
-    return placed([&] { return tokens_.offset(token); }, work);
-  }
-
   const JsonTokens& tokens_;
   Arena& arena_;
-  std::size_t max_depth_;
+  ParseDepth depth_;
   const JsonParseOptions& options_;
   bool is_flat_;
-  std::size_t depth_ = 0;
   std::vector<PresenceWord> seen_;
   std::string decoded_bytes_;
 };

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/utf8.hpp"
-#include "message/parse_target.hpp"
+#include "message/parse_depth.hpp"
 
 namespace anymsg::detail {
 namespace {

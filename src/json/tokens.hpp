@@ -48,8 +48,17 @@ class JsonTokens {
     return {texts_.data() + (token.payload >> 32), static_cast<std::uint32_t>(token.payload)};
   }
 
-  [[nodiscard]] std::size_t offset(const JsonToken& token) const noexcept {
-    return json_.find_first_not_of(" \t\r\n,:]}", token.after_previous);
+  /// Where a token starts. It is worked out on conversion, which only an error needs.
+  struct Offset {
+    std::string_view json;
+    std::size_t after_previous;
+
+    operator std::size_t() const noexcept {
+      return json.find_first_not_of(" \t\r\n,:]}", after_previous);
+    }
+  };
+  [[nodiscard]] Offset offset(const JsonToken& token) const noexcept {
+    return {json_, token.after_previous};
   }
 
  private:

@@ -77,7 +77,7 @@ void JsonWriter::write_union_type(const Node& node, const MessageDef& type) {
 
 void JsonWriter::write_union_value(const Node& node, const MessageDef& type) {
   if (const FieldDef* const member = node.which(type.oneofs[0])) {
-    return within([&] { return member->name(); },
+    return within(*member,
                   [&] { write_flat_value(node.slot(*member), *member); });
   }
   if (style_.dialect != Dialect::Debug || !node.has(type.unknown_slot()))
@@ -100,7 +100,7 @@ void JsonWriter::write_unions(const Node& node, const FieldDef& field) {
 
 void JsonWriter::write_flat(const Node& node, const MessageDef& type) {
   const auto write_member = [&](const FieldDef& field) {
-    within([&] { return field.name(); },
+    within(field,
            [&] {
              if (holds_unions(field)) return write_unions(node, field);
              out_.key(field);

@@ -25,7 +25,7 @@ void JsonWriter::write_well_known(const Node& node, const MessageDef& type) {
     case WellKnown::Value: return write_struct_value(node, type);
     default:  // A wrapper, Struct or ListValue is its one field.
       const FieldDef& field = type.fields[0];
-      within([&] { return field.name(); }, [&] { write_field(node, field); });
+      within(field, [&] { write_field(node, field); });
   }
 }
 
@@ -80,7 +80,7 @@ void JsonWriter::write_struct_value(const Node& node, const MessageDef& type) {
       !std::isfinite(load<double>(node.slot(*member)))) {
     return write_invalid(node, type, "a Value cannot hold NaN or an infinity in JSON");
   }
-  within([&] { return member->name(); }, [&] { write_field(node, *member); });
+  within(*member, [&] { write_field(node, *member); });
 }
 
 void JsonWriter::write_packed_any(const Node& node, const MessageDef& type,

@@ -49,11 +49,11 @@ void JsonWriter::write_document(const FieldDef& field, const Value& value) {
   } else if (value.kind() == Kind::List) {
     const auto list = value.as<ListView>();
     const FieldDef& source = Access::def(list.field());
-    source.owner->role != FlatRole::None ? write_flat_field(Access::node(list), source)
+    source.owner->is_flat() ? write_flat_field(Access::node(list), source)
                                          : write_field(Access::node(list), source);
   } else {
     const Cell cell = checked_cell(value, field.element(), 0);
-    field.owner->role != FlatRole::None ? write_flat_value(slot_of(cell), field)
+    field.owner->is_flat() ? write_flat_value(slot_of(cell), field)
                                         : write_any_value(slot_of(cell), field.element());
   }
   out_.flush();
@@ -95,7 +95,7 @@ void JsonWriter::write_any_value(const char* slot, const FieldDef& element) {
 ANYMSG_INLINE void JsonWriter::write_member(const Node& node, const FieldDef& field) {
   if (style_.dialect == Dialect::Diagnostic && csharp_omits(node, field)) return;
   field.json_key.size != 0 ? out_.key(field) : write_key(field);
-  within([&] { return field.path_step(); },
+  within(field,
          [&] {
            if (!field.is_repeated) return write_value(node.slot(field), field);
            if (field.is_map()) return write_map(node.map(field), field);
@@ -119,7 +119,7 @@ void JsonWriter::write_members(const Node& node, const MessageDef& type) {
 void JsonWriter::write_message(const Node& node, const MessageDef& type) {
   if (type.well_known != WellKnown::None) [[unlikely]]
     return write_well_known(node, type);
-  if (type.role != FlatRole::None) [[unlikely]]
+  if (type.is_flat()) [[unlikely]]
     return write_flat(node, type);
   out_.open('{');
   write_members(node, type);
@@ -145,7 +145,7 @@ void JsonWriter::write_members_with_options(const Node& node, const MessageDef& 
   for (const FieldDef& field : type.declared()) {
     if (!shows(node, field)) continue;
     write_key(field);
-    within([&] { return field.path_step(); }, [&] { write_field(node, field); });
+    within(field, [&] { write_field(node, field); });
   }
 }
 
@@ -168,7 +168,7 @@ void JsonWriter::write_map(const MapBlock* map, const FieldDef& field) {
     std::size_t count = 0;
     map->for_each([&](const MapBlock::Entry& entry) {
       if (count++ >= style_.max_items) return;
-      within([&] { return map_subscript(field, entry.key); },
+      within(EntryStep{field, entry.key},
              [&] {
                write_map_key(entry.key, field.map_key().storage);
                write_value(slot_of(entry.value), field.map_value());

@@ -64,7 +64,7 @@ class JsonWriter {
     out_.open('[');
     for (std::size_t index = 0; index < shown; ++index) {
       out_.next();
-      within([&] { return index; }, [&] { write_one(index); });
+      within(index, [&] { write_one(index); });
     }
     if (shown < size) write_cut_element(size);
     out_.close(']');

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <anymsg/descriptor_pool.hpp>
 #include <anymsg/dynamic_message.hpp>
 
 #include "base/failure.hpp"
@@ -14,11 +13,10 @@ inline Node& writable(const Node* node) noexcept { return const_cast<Node&>(*nod
 /// Passes between the public handles and what they point to.
 struct Access {
   static const FieldDef& def(Field field) noexcept {
-    return static_cast<const FieldDef&>(*field.slot_);
+    return FieldDef::of(*field.slot_);
   }
   static const OneofDef& def(Oneof oneof) noexcept { return *oneof.def_; }
   static const MessageDef& def(const MessageType& type) noexcept { return *type.def_; }
-  static const PoolDef& def(const DescriptorPool& pool) noexcept { return *pool.def_; }
   static const std::shared_ptr<const PoolDef>& pool(const MessageType& type) noexcept {
     return type.pool_;
   }

@@ -74,8 +74,7 @@ ANYMSG_INLINE void append_each(Node& target, const ListBlock& source, const Fiel
 /// The field is set in `source` only.
 void adopt_field(Node& target, const Node& source, const FieldDef& field, Arena& arena) {
   if (!field.is_repeated) {
-    const Cell value = Cell::load_from(source.slot(field), field.width);
-    return assign(target, field, clone_value(value, field, arena), arena);
+    return assign(target, field, clone_value(source.value(field), field, arena), arena);
   }
   if (field.is_map()) {
     store(target.slot(field), clone_map(*source.map(field), field, arena));

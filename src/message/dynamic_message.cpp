@@ -43,9 +43,7 @@ DynamicMessage::DynamicMessage(const MessageView& source)
 }
 
 DynamicMessage::DynamicMessage(const DynamicMessage& other)
-    : DynamicMessage(*other.type_, other.pool_) {
-  copy_into(*context_.arena->root(), *other.node_, *type_, *context_.arena);
-}
+    : DynamicMessage(static_cast<const MessageView&>(other)) {}
 
 DynamicMessage::DynamicMessage(DynamicMessage&& other) noexcept : MessageRef(moved_from()) {
   is_owner_ = true;

@@ -26,7 +26,7 @@ void release_slot(const Node& node, const FieldDef& field, Arena& arena) noexcep
     release_elements(*node.list(field), field, 0, node.list(field)->size, arena);
     node.list(field)->release(field.width, arena);
   } else {
-    release_value(Cell::load_from(node.slot(field), field.width), field, arena);
+    release_value(node.value(field), field, arena);
   }
 }
 

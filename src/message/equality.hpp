@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <string_view>
 
 #include "message/node.hpp"
 
@@ -9,11 +9,5 @@ namespace anymsg::detail {
 bool nodes_equal(const Node& a, const Node& b, const MessageDef& type);
 
 bool unknown_fields_equal(std::string_view a, std::string_view b);
-
-/// Agrees with `nodes_equal`.
-std::uint64_t hash_node(const Node& node, const MessageDef& type);
-
-/// Of one field that is set: its number and value.
-std::uint64_t hash_field(const Node& node, const FieldDef& field);
 
 }  // namespace anymsg::detail

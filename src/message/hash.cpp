@@ -1,4 +1,5 @@
-#include "message/equality.hpp"
+#include "message/hash.hpp"
+
 #include "message/hasher.hpp"
 #include "message/unknown_order.hpp"
 

@@ -15,10 +15,6 @@ void check_range(const ListView& list, std::size_t index, std::size_t count) {
          " is out of range for ", counted(list.size(), "element"));
 }
 
-char* element_slot(const Node& node, const FieldDef& field, std::size_t index) {
-  return node.list(field)->data() + index * field.width;
-}
-
 }  // namespace
 
 Field ListView::field() const noexcept { return Field(field_); }
@@ -27,7 +23,7 @@ std::size_t ListView::size() const noexcept { return node_->list_size(*field_); 
 
 Value ListView::operator[](std::size_t index) const {
   if (index >= size()) check_range(*this, index, 1);
-  return read_value(element_slot(*node_, *field_, index), *field_);
+  return read_value(node_->element(*field_, index), *field_);
 }
 
 const std::byte* ListView::scalars(Kind kind) const {
@@ -41,7 +37,7 @@ void ListRef::insert(std::size_t index, const Value& value) {
   check_range(*this, index, 0);
   const Cell cell = owned_cell(value, *field_, context_);
   append(writable(node_), *field_, cell, *context_.arena);
-  char* const slot = element_slot(*node_, *field_, index);
+  char* const slot = node_->element(*field_, index);
   std::memmove(slot + field_->width, slot, (size() - 1 - index) * field_->width);
   cell.store_to(slot, field_->width);
 }
@@ -49,7 +45,7 @@ void ListRef::insert(std::size_t index, const Value& value) {
 void ListRef::set(std::size_t index, const Value& value) {
   check_range(*this, index, 1);
   const Cell cell = owned_cell(value, *field_, context_);
-  char* const slot = element_slot(*node_, *field_, index);
+  char* const slot = node_->element(*field_, index);
   release_value(Cell::load_from(slot, field_->width), *field_, *context_.arena);
   cell.store_to(slot, field_->width);
 }

@@ -17,10 +17,17 @@ class LooseEntry {
   }
 
   [[nodiscard]] Node& node() noexcept { return *reinterpret_cast<Node*>(storage_.data()); }
-  [[nodiscard]] bool has_key() noexcept { return node().has(map_.map_key()); }
-  [[nodiscard]] bool has_value() noexcept { return node().has(map_.map_value()); }
-  [[nodiscard]] Cell key() noexcept { return cell_of(map_.map_key()); }
-  [[nodiscard]] Cell value() noexcept { return cell_of(map_.map_value()); }
+  [[nodiscard]] const Node& node() const noexcept {
+    return *reinterpret_cast<const Node*>(storage_.data());
+  }
+  [[nodiscard]] bool has_key() const noexcept { return node().has(map_.map_key()); }
+  [[nodiscard]] bool has_value() const noexcept { return node().has(map_.map_value()); }
+  [[nodiscard]] Cell key() const noexcept { return node().value(map_.map_key()); }
+  [[nodiscard]] Cell value() const noexcept { return node().value(map_.map_value()); }
+
+  [[nodiscard]] std::string path_step() const {
+    return has_key() ? map_subscript(map_, key()) : "";
+  }
 
   /// `owner` is the message that has the map.
   void move_into(Node& owner) {
@@ -31,10 +38,6 @@ class LooseEntry {
   }
 
  private:
-  Cell cell_of(const FieldDef& field) noexcept {
-    return Cell::load_from(node().slot(field), field.width);
-  }
-
   const FieldDef& map_;
   Arena& arena_;
   // Room for the presence bits, two cells and the unknown fields.

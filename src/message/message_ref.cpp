@@ -7,8 +7,6 @@ namespace {
 
 using namespace detail;
 
-const FieldDef& def(const FieldSlot& slot) { return static_cast<const FieldDef&>(slot); }
-
 std::string_view describe(const FieldDef& field) {
   if (field.is_map()) return "a map";
   return field.is_list() ? "a list" : "singular";
@@ -56,20 +54,20 @@ void discard_unknown(Node& node, const MessageDef& type, Arena& arena) {
 }  // namespace
 
 void MessageRef::set(FieldKey field, const Value& value) {
-  const FieldDef& target = def(resolve(field));
+  const FieldDef& target = FieldDef::of(resolve(field));
   if (target.is_repeated) return replace_container(writable(node_), target, value, context_);
   assign(writable(node_), target, owned_cell(value, target, context_), *context_.arena);
 }
 
 void MessageRef::clear(FieldKey field) {
-  const FieldDef& target = def(resolve(field));
+  const FieldDef& target = FieldDef::of(resolve(field));
   clear_field(writable(node_), target, *context_.arena);
 }
 
 void MessageRef::clear() { clear_node(writable(node_), *type_, *Access::context(*this).arena); }
 
 MessageRef MessageRef::mutable_message(FieldKey field) {
-  const FieldDef& target = def(resolve(field));
+  const FieldDef& target = FieldDef::of(resolve(field));
   if (target.is_repeated) misuse(target.full_name, " is ", describe(target), ", not one message");
   const MessageDef& type = message_type_of(target);
   const WriteContext context = child_context(context_);
@@ -77,14 +75,14 @@ MessageRef MessageRef::mutable_message(FieldKey field) {
 }
 
 ListRef MessageRef::mutable_list(FieldKey field) {
-  const FieldDef& target = def(resolve(field));
+  const FieldDef& target = FieldDef::of(resolve(field));
   if (!target.is_list()) misuse(target.full_name, " is ", describe(target), ", not a list");
   if (target.has_presence) reserve(writable(node_), target, 0, target.width, *context_.arena);
   return {&writable(node_), &target, context_};
 }
 
 MapRef MessageRef::mutable_map(FieldKey field) {
-  const FieldDef& target = def(resolve(field));
+  const FieldDef& target = FieldDef::of(resolve(field));
   if (!target.is_map()) misuse(target.full_name, " is ", describe(target), ", not a map");
   return {&writable(node_), &target, context_};
 }

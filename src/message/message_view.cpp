@@ -1,6 +1,7 @@
 #include "message/convert.hpp"
 #include "message/equality.hpp"
 #include "message/required.hpp"
+#include "message/hash.hpp"
 
 namespace anymsg {
 namespace {
@@ -48,7 +49,7 @@ void MessageView::reject_foreign(const FieldSlot& slot) const {
 }
 
 Value MessageView::value_of(const FieldSlot& slot) const {
-  return read_field(*node_, static_cast<const FieldDef&>(slot));
+  return read_field(*node_, FieldDef::of(slot));
 }
 
 std::optional<Field> MessageView::which(Oneof oneof) const {

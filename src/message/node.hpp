@@ -59,6 +59,9 @@ struct alignas(8) Node {
   [[nodiscard]] std::uint64_t bits(const FieldDef& field) const noexcept {
     return load_bits(slot(field), field.width);
   }
+  [[nodiscard]] Cell value(const FieldDef& field) const noexcept {
+    return Cell::load_from(slot(field), field.width);
+  }
   [[nodiscard]] const Cell& cell(const FieldDef& field) const noexcept {
     return at<Cell>(field.offset);
   }
@@ -75,6 +78,10 @@ struct alignas(8) Node {
     return at<MapBlock*>(field.offset);
   }
 
+  /// The slot of an element of the field's list.
+  [[nodiscard]] char* element(const FieldDef& field, std::size_t index) const noexcept {
+    return list(field)->data() + index * field.width;
+  }
   [[nodiscard]] std::size_t list_size(const FieldDef& field) const noexcept {
     return list(field) != nullptr ? list(field)->size : 0;
   }
@@ -101,7 +108,7 @@ inline const Node& node_at(const char* slot) noexcept { return *load<const Node*
 
 /// A singular scalar or string field's value, or its default. It borrows.
 inline Cell value_or_default(const Node& node, const FieldDef& field) noexcept {
-  if (node.has(field)) return Cell::load_from(node.slot(field), field.width);
+  if (node.has(field)) return node.value(field);
   return field.storage == Kind::String ? Cell::of_borrowed_text(field.default_text)
                                        : Cell::of_bits(field.default_bits);
 }
@@ -156,5 +163,13 @@ void for_each_child(const Node& node, const MessageDef& type, const Visit& visit
 
 /// How a path names a map entry: `["name"]`, `[7]` or `[true]`.
 std::string map_subscript(const FieldDef& map, const Cell& key);
+
+/// The same for `within`, which spells it out only for an error.
+struct EntryStep {
+  const FieldDef& map;
+  const Cell& key;
+
+  [[nodiscard]] std::string path_step() const { return map_subscript(map, key); }
+};
 
 }  // namespace anymsg::detail

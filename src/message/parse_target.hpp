@@ -16,11 +16,6 @@ inline std::size_t memory_budget(const Limits& limits, std::size_t input_size) n
   return static_cast<std::size_t>(std::min<uint128>(budget, Arena::unlimited));
 }
 
-[[noreturn, gnu::cold]] inline void fail_too_deep(std::size_t offset, std::size_t max_depth) {
-  fail_at(offset, ErrorCode::LimitExceeded, "nested past the depth limit of ", max_depth,
-          " (Limits::max_depth)");
-}
-
 /// What every parser does around its own work: applies the limits for as long as it lives, and
 /// keeps the input safe if that is part of the very message being written.
 class ParseTarget {

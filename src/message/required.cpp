@@ -12,13 +12,13 @@ void report_missing_inside(const Node& node, const FieldDef& field) {
   if (element.kind != Kind::Message) return;
   if (field.is_map()) {
     node.map(field)->for_each([&](const MapBlock::Entry& entry) {
-      within([&] { return map_subscript(field, entry.key); },
+      within(EntryStep{field, entry.key},
              [&] { report_missing(*entry.value.node(), *element.message); });
     });
   } else if (field.is_list()) {
     const auto children = node.list(field)->elements<Node*>();
     for (std::size_t index = 0; index < children.size(); ++index) {
-      within([&] { return index; }, [&] { report_missing(*children[index], *element.message); });
+      within(index, [&] { report_missing(*children[index], *element.message); });
     }
   } else {
     report_missing(*node.child(field), *element.message);
@@ -27,7 +27,7 @@ void report_missing_inside(const Node& node, const FieldDef& field) {
 
 void report_missing(const Node& node, const MessageDef& type) {
   for (const FieldDef& field : type.declared()) {
-    within([&] { return field.path_step(); },
+    within(field,
            [&] {
              if (node.has(field)) return report_missing_inside(node, field);
              if (field.is_required)

@@ -133,23 +133,11 @@ std::vector<Pairing> pair_similar(std::vector<Trait> before, std::vector<Trait> 
 
 std::vector<Pairing> pair_equal(Hashes before, Hashes after) {
   if (auto exact = EditSearch(before, after).run()) return *std::move(exact);
-
-  std::vector<Pairing> pairs;
-  Pairing start{0, 0};
-  const auto search_up_to = [&](Pairing stop) {
-    EditSearch search(before.subspan(start.before, stop.before - start.before),
-                      after.subspan(start.after, stop.after - start.after));
-    for (const Pairing& pair : search.run().value_or(std::vector<Pairing>())) {
-      pairs.push_back({start.before + pair.before, start.after + pair.after});
-    }
-  };
-  for (const Pairing& anchor : pair_similar(as_traits(before), as_traits(after))) {
-    search_up_to(anchor);
-    pairs.push_back(anchor);
-    start = {anchor.before + 1, anchor.after + 1};
-  }
-  if (!pairs.empty()) search_up_to({before.size(), after.size()});
-  return pairs;
+  const std::vector<Pairing> anchors = pair_similar(as_traits(before), as_traits(after));
+  if (anchors.empty()) return {};
+  return fill_gaps(anchors, before, after, [](Hashes old_gap, Hashes new_gap) {
+    return EditSearch(old_gap, new_gap).run().value_or(std::vector<Pairing>());
+  });
 }
 
 }  // namespace anymsg::detail

@@ -14,6 +14,28 @@ struct Pairing {
   std::size_t after;
 };
 
+/// Adds to `pairs` what `pair_gap(before, after)` finds in each gap that they leave.
+template <class Element, class PairGap>
+std::vector<Pairing> fill_gaps(const std::vector<Pairing>& pairs, std::span<const Element> before,
+                               std::span<const Element> after, const PairGap& pair_gap) {
+  std::vector<Pairing> filled;
+  Pairing start{0, 0};
+  const auto fill_up_to = [&](Pairing stop) {
+    if (start.before == stop.before || start.after == stop.after) return;
+    for (const Pairing& pair : pair_gap(before.subspan(start.before, stop.before - start.before),
+                                        after.subspan(start.after, stop.after - start.after))) {
+      filled.push_back({start.before + pair.before, start.after + pair.after});
+    }
+  };
+  for (const Pairing& pair : pairs) {
+    fill_up_to(pair);
+    filled.push_back(pair);
+    start = {pair.before + 1, pair.after + 1};
+  }
+  fill_up_to({before.size(), after.size()});
+  return filled;
+}
+
 /// Pairs equal elements: as many as can be where the two differ in a few hundred places, and
 /// otherwise those around elements that occur once in each.
 std::vector<Pairing> pair_equal(std::span<const std::uint64_t> before,

@@ -8,45 +8,13 @@
 #include "message/equality.hpp"
 #include "query/diff_rules.hpp"
 #include "query/list_pairing.hpp"
-#include "schema/scalar_text.hpp"
+#include "query/diff_place.hpp"
 #include "wire/any.hpp"
 
 namespace anymsg {
 namespace {
 
 using namespace detail;
-
-/// A place in both messages. It links to its parent on the stack, and becomes text only for a
-/// change.
-struct Place {
-  const Place* parent = nullptr;
-  const FieldDef* field = nullptr;  ///< Null at the root.
-  const MessageDef* payload_type = nullptr;
-  bool is_element = false;
-  Cell before{};  ///< The element's index or key, or the value of `list_key`, on each side.
-  Cell after{};
-  const FieldDef* list_key = nullptr;
-
-  [[nodiscard]] Place element(const Cell& old_position, const Cell& new_position,
-                              const FieldDef* key = nullptr) const {
-    return {parent, field, nullptr, true, old_position, new_position, key};
-  }
-
-  [[nodiscard]] std::string path(ChangeKind kind) const {
-    if (field == nullptr) return {};
-    std::string text = parent->path(kind);
-    append_step(text, payload_type != nullptr ? concat("(", payload_type->full_name, ")")
-                                              : field->path_step());
-    if (!is_element) return text;
-    const Cell& position = kind == ChangeKind::Added ? after : before;
-    if (field->is_map()) return text + map_subscript(*field, position);
-    if (list_key == nullptr) return concat(text, "[", position.low, "]");
-    return concat(text, "[", list_key->name(), "=",
-                  list_key->storage == Kind::String ? quote(position.text())
-                                                    : scalar_text(position.low, *list_key),
-                  "]");
-  }
-};
 
 /// The larger of the two sizes once a common start and end are taken off.
 std::size_t differing_span(std::string_view a, std::string_view b) {
@@ -232,7 +200,7 @@ class Differ {
     std::vector<Element> elements;
     elements.reserve(node.list_size(field));
     for (std::size_t index = 0; index < node.list_size(field); ++index) {
-      const char* const slot = node.list(field)->data() + index * field.width;
+      const char* const slot = node.element(field, index);
       if (rules.empty() || !rules.at_element(Cell::of_bits(index), slot).ignores())
         elements.push_back({index, slot});
     }

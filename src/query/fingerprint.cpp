@@ -69,7 +69,7 @@ class CanonicalHasher {
   void put_list(const ListBlock& list, const FieldDef& field) {
     put('l', list.size);
     for (std::size_t index = 0; index < list.size; ++index) {
-      within([&] { return index; }, [&] { put_value(list.data() + index * field.width, field); });
+      within(index, [&] { put_value(list.data() + index * field.width, field); });
     }
   }
 
@@ -79,7 +79,7 @@ class CanonicalHasher {
     map.append_sorted(entries, field.map_key().storage);
     for (const MapBlock::Entry* const entry : entries) {
       put_value(slot_of(entry->key), field.map_key());
-      within([&] { return map_subscript(field, entry->key); },
+      within(EntryStep{field, entry->key},
              [&] { put_value(slot_of(entry->value), field.map_value()); });
     }
   }
@@ -94,7 +94,7 @@ class CanonicalHasher {
   void put_fields(const Node& node, const MessageDef& type) {
     for_each_by_number(node, type, [&](const FieldDef& field) {
       put('n', field.number);
-      within([&] { return field.path_step(); },
+      within(field,
              [&] {
                if (field.is_map()) return put_map(*node.map(field), field);
                field.is_list() ? put_list(*node.list(field), field)
@@ -143,9 +143,5 @@ anymsg::Result<anymsg::Fingerprint> anymsg::fingerprint(const MessageView& /*mes
 #endif
 
 std::string anymsg::Fingerprint::to_string() const {
-  std::string text;
-  for (const std::uint64_t half : {high, low}) {
-    for (int shift = 60; shift >= 0; shift -= 4) text += detail::hex_digits[(half >> shift) & 15];
-  }
-  return text;
+  return detail::to_hex(high, 16) + detail::to_hex(low, 16);
 }

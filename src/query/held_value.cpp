@@ -1,7 +1,8 @@
+#include "query/held_value.hpp"
+
 #include "base/number_text.hpp"
 #include "json/field_json.hpp"
 #include "message/convert.hpp"
-#include "query/path.hpp"
 
 namespace anymsg::detail {
 namespace {

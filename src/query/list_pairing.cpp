@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "message/equality.hpp"
+#include "message/hash.hpp"
 #include "message/hasher.hpp"
 
 namespace anymsg::detail {
@@ -31,28 +31,6 @@ std::vector<Trait> traits_of(Elements elements, const MessageDef& type) {
         node, type, [&](const FieldDef& field) { traits.push_back({hash_field(node, field), i}); });
   }
   return traits;
-}
-
-/// Adds to `pairs` what `pair_gap` finds in each gap between them.
-template <class PairGap>
-std::vector<Pairing> fill_gaps(const std::vector<Pairing>& pairs, Elements before, Elements after,
-                               const PairGap& pair_gap) {
-  std::vector<Pairing> filled;
-  Pairing start{0, 0};
-  const auto fill_up_to = [&](Pairing stop) {
-    if (start.before == stop.before || start.after == stop.after) return;
-    for (const Pairing& pair : pair_gap(before.subspan(start.before, stop.before - start.before),
-                                        after.subspan(start.after, stop.after - start.after))) {
-      filled.push_back({start.before + pair.before, start.after + pair.after});
-    }
-  };
-  for (const Pairing& pair : pairs) {
-    fill_up_to(pair);
-    filled.push_back(pair);
-    start = {pair.before + 1, pair.after + 1};
-  }
-  fill_up_to({before.size(), after.size()});
-  return filled;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "base/source_text.hpp"
 #include "message/convert.hpp"
 #include "wire/any.hpp"
+#include "query/held_value.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -71,7 +72,7 @@ class PathParser {
       return {.field = &field_named(type, name, start)};
     }
     return {.field = &any_value_field(type),
-            .payload_type = placed([&] { return start; },
+            .payload_type = placed(start,
                                    [&] { return &any_type_or_fail(type, concat("/", name)); })};
   }
 
@@ -84,8 +85,7 @@ class PathParser {
       text = read_until("]");
     }
     if (element.storage == Kind::String) return {0, text};
-    return placed(
-        [&] { return start; },
+    return placed(start,
         [&] {
           return Literal{
               checked_cell(HeldValue::from_json(element, false, text).get(), element, 0).low, {}};
@@ -109,7 +109,7 @@ class PathParser {
     const FieldDef& field = *step.field;
     if (!field.is_repeated) reject(field.name(), " is not a list or map");
     const std::string_view rest = text_.substr(position_);
-    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word));
+    const std::string_view word = leading_word(rest);
     if (take('*')) {
       step.selector = Selector::All;
     } else if (!word.empty() && rest.substr(word.size()).starts_with('=')) {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include <anymsg/dynamic_message.hpp>
+#include <anymsg/message_type.hpp>
 
 #include "message/node.hpp"
+#include "base/failure.hpp"
 
 namespace anymsg::detail {
 
@@ -55,22 +55,14 @@ inline void append_step(std::string& path, std::string_view step) {
   path.append(path.empty() ? "" : ".").append(step);
 }
 
-/// One value of a field, parsed from JSON into a message that holds nothing else.
-class HeldValue {
- public:
-  /// `is_element` means one value of a list or map, not all of it. Both check the value: the first
-  /// throws `UsageError`, and the second `Failure`.
-  HeldValue(const FieldDef& field, bool is_element, const Value& value);
-  static HeldValue from_json(const FieldDef& field, bool is_element, std::string_view json);
+/// How a path names a field or, if it has a `payload_type`, the payload of an Any.
+inline std::string step_name(const FieldDef& field, const MessageDef* payload_type) {
+  return payload_type != nullptr ? concat("(", payload_type->full_name, ")") : field.path_step();
+}
 
-  [[nodiscard]] Value get() const;
-
- private:
-  HeldValue(const FieldDef& field, bool is_element);
-
-  const FieldDef& field_;
-  bool is_in_list_;
-  DynamicMessage holder_;
-};
+/// How a path names an element of a list or map, given its index or key.
+inline std::string subscript(const FieldDef& field, const Cell& position) {
+  return field.is_map() ? map_subscript(field, position) : index_subscript(position.low);
+}
 
 }  // namespace anymsg::detail

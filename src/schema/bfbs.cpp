@@ -283,7 +283,7 @@ class SchemaReader {
       declare_field(*source, type);
       const FieldDef& field = type.fields.back();
       // A union's type has the id before its value's.
-      const bool is_union = field.kind == Kind::Message && field.message->role == FlatRole::Union;
+      const bool is_union = holds_unions(field);
       require(taken.insert(field.number).second &&
                   (!is_union || (field.number > 0 && taken.insert(field.number - 1).second)),
               field.full_name, " has no id of its own");
@@ -299,7 +299,7 @@ class SchemaReader {
     std::size_t end = 0;
     std::size_t height = 0;
     for (const FieldDef& field : type.declared()) {
-      const bool is_struct = field.kind == Kind::Message && field.message->role == FlatRole::Struct;
+      const bool is_struct = holds_structs(field);
       require((is_struct || is_scalar(field.storage)) && field.flat.offset >= end, field.full_name,
               " cannot be in a struct, or overlaps another field");
       if (is_struct) height = std::max(height, 1 + check_struct(*field.message, depth + 1));

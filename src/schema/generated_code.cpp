@@ -44,9 +44,7 @@ class Cursor {
       skip_blanks();
       const std::string_view rest = source_.substr(position_);
       if (rest.starts_with('"') || rest.starts_with('\'')) return true;
-      const auto word_size =
-          static_cast<std::size_t>(std::ranges::find_if_not(rest, is_word) - rest.begin());
-      const std::string_view token = rest.substr(0, std::max<std::size_t>(word_size, 1));
+      const std::string_view token = rest.substr(0, std::max<std::size_t>(leading_word(rest).size(), 1));
       if (token.empty() || !is_listed(token, allowed)) return false;
       has_seen_base64_ |= token == "FromBase64String";
       position_ += token.size();

@@ -10,7 +10,7 @@ namespace {
 
 using namespace detail;
 
-const FieldDef& def(const FieldSlot* slot) { return static_cast<const FieldDef&>(*slot); }
+const FieldDef& def(const FieldSlot* slot) { return FieldDef::of(*slot); }
 
 std::optional<Field> optional_field(const FieldDef* field) {
   return field != nullptr ? std::optional(Field(field)) : std::nullopt;
@@ -82,7 +82,7 @@ std::string_view MessageType::full_name() const noexcept { return def_->full_nam
 std::string_view MessageType::file_name() const noexcept { return def_->file_name; }
 DescriptorPool MessageType::pool() const { return DescriptorPool(pool_); }
 Family MessageType::family() const noexcept {
-  return def_->role == FlatRole::None ? Family::Protobuf : Family::FlatBuffers;
+  return def_->is_flat() ? Family::FlatBuffers : Family::Protobuf;
 }
 bool MessageType::is_root() const noexcept { return def_->flat.is_root; }
 bool MessageType::is_built_in() const noexcept { return def_->is_built_in; }

@@ -154,6 +154,11 @@ struct alignas(64) FieldDef : FieldSlot {
   std::string_view type_name;
   std::string_view default_text;
 
+  /// Every slot is part of one.
+  static const FieldDef& of(const FieldSlot& slot) noexcept {
+    return static_cast<const FieldDef&>(slot);
+  }
+
   [[nodiscard]] std::string_view name() const noexcept { return last_part(full_name); }
   [[nodiscard]] bool is_map() const noexcept { return slot_kind == Kind::Map; }
   [[nodiscard]] bool is_list() const noexcept { return slot_kind == Kind::List; }
@@ -218,9 +223,10 @@ struct MessageDef {
   }
   [[nodiscard]] const FieldDef& unknown_slot() const noexcept { return fields.back(); }
   [[nodiscard]] const FieldDef* find(std::uint32_t number) const noexcept;
+  [[nodiscard]] bool is_flat() const noexcept { return role != FlatRole::None; }
   /// Fails if this is a FlatBuffers type.
   void require_protobuf(std::string_view format) const {
-    if (role != FlatRole::None) [[unlikely]]
+    if (is_flat()) [[unlikely]]
       reject_format(format);
   }
   [[noreturn]] void reject_format(std::string_view format) const;
@@ -270,11 +276,14 @@ inline bool holds_unions(const FieldDef& field) noexcept {
   return field.kind == Kind::Message && field.message->role == FlatRole::Union;
 }
 
+inline bool holds_structs(const FieldDef& field) noexcept {
+  return field.kind == Kind::Message && field.message->role == FlatRole::Struct;
+}
+
 /// What one value of the field takes in a FlatBuffers table, struct or vector.
 inline std::size_t inline_size(const FieldDef& field) noexcept {
   if (is_scalar(field.storage)) return field.width;
-  const bool is_struct = field.kind == Kind::Message && field.message->role == FlatRole::Struct;
-  return is_struct ? field.message->flat.size : sizeof(std::uint32_t);
+  return holds_structs(field) ? field.message->flat.size : sizeof(std::uint32_t);
 }
 
 }  // namespace anymsg::detail

@@ -53,7 +53,7 @@ std::string describe(const FieldDef& field) {
 }  // namespace
 
 WellKnown recognise_well_known(const MessageDef& type) {
-  if (type.role != FlatRole::None || !type.full_name.starts_with(package)) return WellKnown::None;
+  if (type.is_flat() || !type.full_name.starts_with(package)) return WellKnown::None;
   const auto* const signature =
       std::ranges::find(signatures, type.full_name.substr(package.size()), &Signature::name);
   if (signature == signatures.end() || type.oneofs.size() > 1) return WellKnown::None;

@@ -2,9 +2,9 @@
 
 #include <cerrno>
 #include <cstring>
-#include <system_error>
 
 #include "base/failure.hpp"
+#include "base/file.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -16,10 +16,7 @@ std::size_t read_available(std::istream& in, std::span<char> out) {
   // Only the first byte may have to be waited for.
   std::streamsize count = in.read(out.data(), 1).gcount();
   if (count == 1) count += in.readsome(out.data() + 1, std::ssize(out) - 1);
-  if (count == 0 && (in.bad() || !in.eof())) {
-    fail(ErrorCode::Io,
-         errno != 0 ? std::generic_category().message(errno) : "the stream cannot be read");
-  }
+  if (count == 0 && (in.bad() || !in.eof())) throw Failure(io_error());
   return static_cast<std::size_t>(count);
 }
 

@@ -1,7 +1,5 @@
-#include <cerrno>
 #include <fstream>
 #include <optional>
-#include <system_error>
 
 #include <anymsg/binary.hpp>
 #include <anymsg/stream.hpp>
@@ -10,6 +8,7 @@
 #include "base/varint.hpp"
 #include "stream/byte_source.hpp"
 #include "stream/crc32c.hpp"
+#include "base/file.hpp"
 
 namespace anymsg {
 
@@ -171,11 +170,7 @@ RecordReader::RecordReader(std::istream& in, StreamFormat format, const RecordRe
 Result<RecordReader> RecordReader::open(const std::filesystem::path& path, StreamFormat format,
                                         const RecordReadOptions& options) {
   auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
-  if (!*file) {
-    return Error{.code = ErrorCode::Io,
-                 .message = std::generic_category().message(errno),
-                 .origin = path.string()};
-  }
+  if (!*file) return io_error(path.string());
   RecordReader reader(*file, format, options);
   reader.state_->file = std::move(file);
   reader.state_->origin = path.string();

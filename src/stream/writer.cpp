@@ -1,7 +1,6 @@
 #include <cerrno>
 #include <exception>
 #include <fstream>
-#include <system_error>
 
 #include <anymsg/binary.hpp>
 #include <anymsg/stream.hpp>
@@ -10,6 +9,7 @@
 #include "base/varint.hpp"
 #include "stream/crc32c.hpp"
 #include "stream/gzip.hpp"
+#include "base/file.hpp"
 
 namespace anymsg {
 namespace {
@@ -19,13 +19,6 @@ using namespace detail;
 template <class Integer>
 void append_fixed(std::string& out, Integer value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-Error io_error(std::string origin) {
-  return {.code = ErrorCode::Io,
-          .message =
-              errno != 0 ? std::generic_category().message(errno) : "the stream cannot be written",
-          .origin = std::move(origin)};
 }
 
 }  // namespace

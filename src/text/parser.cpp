@@ -1,6 +1,6 @@
 #include <anymsg/text.hpp>
 
-#include "base/scoped_value.hpp"
+#include "message/parse_depth.hpp"
 #include "base/source_text.hpp"
 #include "message/loose_entry.hpp"
 #include "message/parse_target.hpp"
@@ -37,7 +37,7 @@ const FieldDef* find_extension(const MessageDef& type, std::string_view name) {
 class TextParser {
  public:
   TextParser(std::string_view text, const ParseTarget& target, const TextParseOptions& options)
-      : in_(text), arena_(target.arena), max_depth_(target.max_depth), options_(options) {}
+      : in_(text), arena_(target.arena), depth_(target.max_depth), options_(options) {}
 
   void read_document(Node& node, const MessageDef& type) {
     SeenFields seen(seen_, type);
@@ -67,11 +67,6 @@ class TextParser {
     in_.expect(']');
   }
 
-  [[nodiscard]] ScopedValue<std::size_t> descend() {
-    if (depth_ == max_depth_) fail_too_deep(in_.offset(), max_depth_);
-    return {depth_, depth_ + 1};
-  }
-
   void read_message(Node& node, const MessageDef& type) {
     SeenFields seen(seen_, type);
     read_block([&] { read_field(node, type, seen); });
@@ -83,7 +78,7 @@ class TextParser {
     const std::string name =
         is_bracketed ? in_.read_bracketed_name() : std::string(in_.read_name());
     const auto claim = [&](const FieldDef& field) {
-      placed([&] { return start; }, [&] { seen.claim(node, field); });
+      placed(start, [&] { seen.claim(node, field); });
     };
 
     if (is_bracketed && type.well_known == WellKnown::Any) {
@@ -92,11 +87,12 @@ class TextParser {
       read_any(node, type, name, start);
     } else if (const auto* field =
                    is_bracketed ? find_extension(type, name) : find_by_name(type, name)) {
-      within([&] { return type.is_map_entry && field->number == 2 ? "" : field->path_step(); },
-             [&] {
-               if (!field->is_repeated) claim(*field);
-               read_values(node, *field);
-             });
+      const auto read = [&] {
+        if (!field->is_repeated) claim(*field);
+        read_values(node, *field);
+      };
+      // A map's value goes by its key alone.
+      type.is_map_entry && field == &type.fields[1] ? read() : within(*field, read);
     } else if (options_.ignore_unknown || std::ranges::count(type.reserved_names, name) > 0) {
       skip_values();
     } else {
@@ -114,13 +110,13 @@ class TextParser {
     if (field.is_map()) return read_one_or_list([&] { read_entry(node, field); });
     if (!field.is_list()) return read_value(node, field);
     read_one_or_list([&] {
-      within([index = node.list_size(field)] { return index; }, [&] { read_value(node, field); });
+      within(node.list_size(field), [&] { read_value(node, field); });
     });
   }
 
   void read_value(Node& node, const FieldDef& field) {
     if (field.kind == Kind::Message) {
-      const auto deeper = descend();
+      const auto deeper = depth_.descend(in_.offset());
       return read_message(
           field.is_list() ? append_child(node, field, arena_) : mutable_child(node, field, arena_),
           *field.message);
@@ -130,18 +126,17 @@ class TextParser {
   }
 
   void read_entry(Node& node, const FieldDef& field) {
-    const auto deeper = descend();
+    const auto deeper = depth_.descend(in_.offset());
     LooseEntry entry(field, arena_);
-    within([&] { return entry.has_key() ? map_subscript(field, entry.key()) : ""; },
+    within(entry,
            [&] { read_message(entry.node(), *field.message); });
     entry.move_into(node);
   }
 
   void read_any(Node& node, const MessageDef& type, std::string_view url, std::size_t start) {
-    const MessageDef& payload_type = placed(
-        [&] { return start; }, [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
+    const MessageDef& payload_type = placed(start, [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
     in_.take(':');
-    const auto deeper = descend();
+    const auto deeper = depth_.descend(in_.offset());
     const SpareNode payload(payload_type, arena_);
     read_message(*payload, payload_type);
     if (!options_.allow_partial) check_required(*payload, payload_type);
@@ -152,7 +147,7 @@ class TextParser {
     const bool has_colon = in_.take(':');
     read_one_or_list([&] {
       if (has_colon && in_.peek() != '{' && in_.peek() != '<') return in_.skip_value();
-      const auto deeper = descend();
+      const auto deeper = depth_.descend(in_.offset());
       read_block([&] {
         in_.take('[') ? void(in_.read_bracketed_name()) : void(in_.read_name());
         skip_values();
@@ -163,9 +158,8 @@ class TextParser {
 
   TextScanner in_;
   Arena& arena_;
-  std::size_t max_depth_;
+  ParseDepth depth_;
   const TextParseOptions& options_;
-  std::size_t depth_ = 0;
   std::vector<PresenceWord> seen_;
 };
 

@@ -73,7 +73,7 @@ class TextPrinter {
       });
     } else if (field.is_list()) {
       for (std::size_t index = 0; index < node.list_size(field); ++index) {
-        print_value(label, node.list(field)->data() + index * field.width, field);
+        print_value(label, node.element(field, index), field);
       }
     } else {
       print_value(label, node.slot(field), field);
@@ -128,10 +128,7 @@ class TextPrinter {
       } else if (field->wire_type == WireType::Varint) {
         append_part(out_, field->integer);
       } else {
-        out_ += "0x";
-        for (int shift = field->wire_type == WireType::Fixed32 ? 28 : 60; shift >= 0; shift -= 4) {
-          out_ += hex_digits[(field->integer >> shift) & 15];
-        }
+        out_.append("0x") += to_hex(field->integer, field->wire_type == WireType::Fixed32 ? 8 : 16);
       }
       out_ += '\n';
     }

@@ -9,7 +9,7 @@ namespace anymsg::detail {
 const MessageDef* find_any_type(const MessageDef& any, std::string_view url) {
   if (url.find('/') == std::string_view::npos) return nullptr;
   const MessageDef* const type = any.pool->messages_by_name.find(last_part(url, '/'));
-  return type != nullptr && type->role == FlatRole::None ? type : nullptr;
+  return type != nullptr && !type->is_flat() ? type : nullptr;
 }
 
 const MessageDef& any_type_or_fail(const MessageDef& any, std::string_view url) {

@@ -62,7 +62,7 @@ Result<std::string> to_binary(const MessageView& message, const BinaryWriteOptio
 }
 
 std::size_t MessageView::byte_size() const {
-  if (type_->role != FlatRole::None)
+  if (type_->is_flat())
     misuse("byte_size() does not apply to FlatBuffers type ", type_->full_name);
   return encoded_size(*node_, *type_);
 }

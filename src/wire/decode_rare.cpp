@@ -3,7 +3,7 @@
 #include "base/raw_field.hpp"
 #include "base/utf8.hpp"
 #include "message/loose_entry.hpp"
-#include "message/parse_target.hpp"
+#include "message/parse_depth.hpp"
 #include "wire/decoder.hpp"
 #include "wire/scalar_codec.hpp"
 

@@ -7,6 +7,7 @@
 #include "message/edit.hpp"
 #include "message/required.hpp"
 #include "wire/varint_run.hpp"
+#include "wire/error_place.hpp"
 
 namespace anymsg::detail {
 namespace {

@@ -88,7 +88,4 @@ class Decoder {
   bool may_lack_required_ = false;
 };
 
-/// Adds the field path to an error at an offset into `bytes`, by walking them again.
-void place_error(Error& error, std::string_view bytes, const MessageDef& type);
-
 }  // namespace anymsg::detail

@@ -1,8 +1,10 @@
+#include "wire/error_place.hpp"
+
 #include <unordered_map>
 
 #include "base/raw_field.hpp"
-#include "base/strings.hpp"
-#include "wire/decoder.hpp"
+#include "base/failure.hpp"
+#include "message/node.hpp"
 #include "wire/scalar_codec.hpp"
 
 namespace anymsg::detail {
@@ -68,7 +70,7 @@ void place_error(Error& error, std::string_view bytes, const MessageDef& type) {
     }
     if (!current->is_map_entry) error.path += concat(dot, field->path_step());
     if (tag_wire_type(found->tag) != wire_type_of(field->encoding)) return;
-    if (field->is_list()) error.path += concat("[", found->earlier_occurrences, "]");
+    if (field->is_list()) error.path += index_subscript(found->earlier_occurrences);
     if (field->is_map()) error.path += entry_subscript(*field, found->contents);
     message = found->contents;
     current = field->message;

@@ -10,7 +10,7 @@
 
 #include "arguments.hpp"
 #include "output_file.hpp"
-#include "records.hpp"
+#include "message_source.hpp"
 
 namespace anymsg::cli {
 

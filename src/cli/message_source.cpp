@@ -1,4 +1,4 @@
-#include "records.hpp"
+#include "message_source.hpp"
 
 #include <iostream>
 

@@ -45,13 +45,4 @@ class MessageSource {
   std::uint64_t skipped_ = 0;
 };
 
-/// Appends what a message becomes. `record` is 0 outside a stream. It may run on several threads.
-using Transform =
-    std::function<Result<void>(DynamicMessage& message, std::uint64_t record, std::string& out)>;
-using Sink = std::function<void(std::string_view)>;
-
-/// Passes the results to `sink` in order, using `--jobs` threads on a stream.
-void transform_all(MessageSource& source, const MessageType& type, const Arguments& arguments,
-                   const Transform& transform, const Sink& sink);
-
 }  // namespace anymsg::cli

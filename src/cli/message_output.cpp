@@ -1,4 +1,4 @@
-#include "output.hpp"
+#include "message_output.hpp"
 
 #include <anymsg/anymsg.hpp>
 
@@ -6,6 +6,7 @@
 #include "output_file.hpp"
 #include "report.hpp"
 #include "unknown_data.hpp"
+#include "pipeline.hpp"
 
 namespace anymsg::cli {
 namespace {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include <anymsg/dynamic_message.hpp>
+
+namespace anymsg::detail {
+
+/// One value of a field, checked and kept in a message that holds nothing else.
+class HeldValue {
+ public:
+  /// `is_element` means one value of a list or map, not all of it. Both check the value: the first
+  /// throws `UsageError`, and the second `Failure`.
+  HeldValue(const FieldDef& field, bool is_element, const Value& value);
+  static HeldValue from_json(const FieldDef& field, bool is_element, std::string_view json);
+
+  [[nodiscard]] Value get() const;
+
+ private:
+  HeldValue(const FieldDef& field, bool is_element);
+
+  const FieldDef& field_;
+  bool is_in_list_;
+  DynamicMessage holder_;
+};
+
+}  // namespace anymsg::detail
