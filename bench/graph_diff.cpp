@@ -35,8 +35,9 @@ void time_two_changes(const Workload& workload, const DynamicMessage& before) {
     pb::util::MessageDifferencer differencer;
     differencer.ReportDifferencesToString(&report);
     differencer.set_report_moves(false);
-    if (matches_names)
+    if (matches_names) {
       differencer.TreatAsMap(node_field, node_field->message_type()->FindFieldByName("name"));
+    }
     check(!differencer.Compare(*their_before, *their_after), "MessageDifferencer");
   };
   race("diff", workload.name,
@@ -48,8 +49,9 @@ void time_two_changes(const Workload& workload, const DynamicMessage& before) {
 void time_unrelated_lists(const Workload& workload, const MessageType& type) {
   const auto graph = [&](const std::string& prefix, int count) {
     DynamicMessage message(type);
-    for (int n = 0; n < count; ++n)
+    for (int n = 0; n < count; ++n) {
       nodes_of(message).add_message().set("name", prefix + std::to_string(n));
+    }
     return message;
   };
   const auto contestant = [&](const std::string& name, int count) {

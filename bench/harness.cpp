@@ -49,8 +49,9 @@ void race(std::string_view test, std::string_view input,
       best[i] = std::min(best[i], seconds_per_run(contestants[i], runs));
     }
   }
-  for (std::size_t i = 0; i < contestants.size(); ++i)
+  for (std::size_t i = 0; i < contestants.size(); ++i) {
     report(test, input, contestants[i].name, best[i]);
+  }
 }
 
 bool is_selected(std::string_view test) {

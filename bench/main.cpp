@@ -25,8 +25,9 @@ std::vector<std::string> read_records(const std::string& path) {
 void run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 4) throw std::invalid_argument("run this through scripts/bench");
   select_tests({arguments.begin() + 4, arguments.end()});
-  if (arguments[3].ends_with(".tflite"))
+  if (arguments[3].ends_with(".tflite")) {
     return run_flat_model(arguments[0], read_file(arguments[1]), read_file(arguments[3]));
+  }
   const Workload workload{arguments[0], read_file(arguments[1]), arguments[2],
                           read_records(arguments[3])};
   std::size_t size = 0;

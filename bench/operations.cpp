@@ -16,8 +16,9 @@ class Operations {
     for (const auto make : {make_anymsg, make_dynamic, make_generated, make_upb}) {
       if (auto runtime = make(workload)) runtimes_.push_back(std::move(runtime));
     }
-    for (const std::string& record : workload.records)
+    for (const std::string& record : workload.records) {
       json_.push_back(to_json(parse(record)).value());
+    }
   }
 
   void run() {
@@ -69,8 +70,9 @@ class Operations {
             std::vector<Contestant> contestants = {}) {
     for (const auto& runtime : runtimes_) {
       contestants.push_back({runtime->name(), [&] {
-                               for (std::size_t i = 0; i < workload_.records.size(); ++i)
+                               for (std::size_t i = 0; i < workload_.records.size(); ++i) {
                                  operation(*runtime, i);
+                               }
                              }});
     }
     race(test, workload_.name, contestants);
@@ -85,8 +87,9 @@ class Operations {
       kept.reserve(copies * workload_.records.size());
       const std::size_t before = heap_in_use();
       for (std::size_t copy = 0; copy < copies; ++copy) {
-        for (const std::string& record : workload_.records)
+        for (const std::string& record : workload_.records) {
           kept.push_back(runtime->parse_fresh(record));
+        }
       }
       report("memory", workload_.name, runtime->name(),
              static_cast<double>(heap_in_use() - before) / static_cast<double>(copies));

@@ -84,6 +84,10 @@ def markdown(results):
         if test in results
     ]
     parts += ["| Figure | By input |\n| --- | --- |\n" + "".join(lines)] if lines else []
+
+    cases = sorted(results.get("limits", {}).items(), key=lambda case: -case[1]["seconds"])
+    rows = [[name, f"{row['seconds']:.2f}", f"{row['peak'] / 1e6:.0f}"] for name, row in cases]
+    parts += [table(["Hostile input", "seconds", "peak MB"], rows)] if rows else []
     return "\n".join(parts)
 
 

@@ -5,6 +5,7 @@ import pathlib
 import subprocess
 import sys
 
+import limits
 import report
 import streams
 import workloads
@@ -61,6 +62,8 @@ def main():
             streams.measure(workload, results)
     for model in [] if arguments.own else workloads.models():
         measure(results, model.name, model.schema, model.type, model.file, *arguments.only)
+    if not arguments.own and "limits" in (arguments.only or ["limits"]):
+        limits.measure(results)
     print(report.markdown(results))
     if arguments.chart:
         arguments.chart.write_text(report.chart(results))

@@ -33,8 +33,9 @@ class Upb final : public Runtime {
     table_ = upb_MessageDef_MiniTable(type_);
     extensions_ = upb_DefPool_ExtensionRegistry(pool_.get());
     for (auto* const list : {&messages_, &twins_}) {
-      for (const std::string& record : workload.records)
+      for (const std::string& record : workload.records) {
         list->push_back(decode(record, 0, arena_.get()));
+      }
     }
   }
 

@@ -30,8 +30,9 @@ void time_field_reads(const Workload& workload) {
   std::vector<const pb::FieldDescriptor*> their_fields;
   std::int64_t expected = 0;
   for (const Field field : our_message.type().fields()) {
-    if (field.kind() != Kind::Int32 || field.is_list() || field.is_map() || field.is_extension())
+    if (field.kind() != Kind::Int32 || field.is_list() || field.is_map() || field.is_extension()) {
       continue;
+    }
     for (int repeat = 0; repeat < 20; ++repeat) {
       our_fields.push_back(field);
       their_fields.push_back(their_message->GetDescriptor()->FindFieldByName(field.name()));

@@ -11,6 +11,7 @@ int main(int argc, char** argv) try {
   const anymsg::DescriptorPool pool = anymsg::PoolBuilder().add_path(argv[1]).build().value();
   anymsg::DynamicMessage message(pool.message_type(argv[2]).value());
 
+  std::ios::sync_with_stdio(false);  // So that std::cin has a buffer.
   anymsg::RecordReader reader(std::cin, anymsg::StreamFormat::JsonLines);
   anymsg::RecordWriter writer(std::cout, anymsg::StreamFormat::JsonLines);
   std::unordered_set<anymsg::DynamicMessage> seen;

@@ -1,43 +1,61 @@
-// Adds to a TFLite model a tensor that holds its first output cast to INT32.
+// Makes a TFLite model give the index of the least value along axis 1 of its first output.
 // usage: edit_tflite SCHEMA < MODEL > NEW_MODEL
+#include <array>
 #include <iostream>
 #include <iterator>
+#include <utility>
 
 #include <anymsg/anymsg.hpp>
 
 namespace {
 
-using anymsg::ListView;
 using anymsg::MessageRef;
 
-std::size_t add_cast_code(MessageRef model) {
-  anymsg::ListRef codes = model.mutable_list("operator_codes");
-  MessageRef code = codes.add_message();
-  code.set("builtin_code", "CAST");
-  code.set("deprecated_builtin_code", code.get<int>("builtin_code"));  // What older runtimes read.
-  return codes.size() - 1;
+/// Appends an empty message to a list, and gives its index too.
+std::pair<MessageRef, std::size_t> add_to(MessageRef owner, std::string_view list) {
+  const anymsg::ListRef elements = owner.mutable_list(list);
+  return {elements.add_message(), elements.size() - 1};
 }
 
-void add_cast(MessageRef model) {
-  MessageRef graph = model.mutable_list("subgraphs").mutable_message(0);
-  anymsg::ListRef tensors = graph.mutable_list("tensors");
-  const auto source_index = graph.get<ListView>("outputs").get<std::size_t>(0);
-  const auto source = tensors.get<anymsg::MessageView>(source_index);
+std::size_t add_constant(MessageRef model, MessageRef graph, std::string_view name,
+                         std::int32_t value) {
+  if (!model.has("buffers")) add_to(model, "buffers");  // Buffer 0 stands for no data.
+  const auto [buffer, buffer_index] = add_to(model, "buffers");
+  buffer.set("data", anymsg::bytes_of(std::array{value}));
 
-  MessageRef result = tensors.add_message();
-  result.set("name", source.get<std::string>("name") + "/int32");
-  result.set("type", "INT32");
+  const auto [tensor, index] = add_to(graph, "tensors");
+  tensor.set("name", name);
+  tensor.set("type", "INT32");
+  tensor.set("shape", {1});
+  tensor.set("buffer", buffer_index);
+  return index;
+}
+
+void add_arg_min(MessageRef model) {
+  const MessageRef graph = model.mutable_list("subgraphs").mutable_message(0);
+  const anymsg::ListRef outputs = graph.mutable_list("outputs");
+  const auto source =
+      graph.get<anymsg::ListView>("tensors").get<anymsg::MessageView>(outputs.get<std::size_t>(0));
+
+  const auto [result, result_index] = add_to(graph, "tensors");
+  result.set("name", source.get<std::string>("name") + "/arg_min");
+  result.set("type", "INT64");
   result.set("shape", source.get("shape"));
-  graph.mutable_list("outputs").set(0, tensors.size() - 1);
+  result.mutable_list("shape").remove(1);
 
-  MessageRef cast = graph.mutable_list("operators").add_message();
-  cast.set("opcode_index", add_cast_code(model));
-  cast.mutable_list("inputs").add(source_index);
-  cast.mutable_list("outputs").add(tensors.size() - 1);
+  const auto [code, code_index] = add_to(model, "operator_codes");
+  code.set("builtin_code", "ARG_MIN");
+  code.set("deprecated_builtin_code", code.get<int>("builtin_code"));  // What older runtimes read.
+
+  const MessageRef op = graph.mutable_list("operators").add_message();
+  op.set("opcode_index", code_index);
+  op.set("inputs", {outputs[0], add_constant(model, graph, "axis", 1)});
+  op.set("outputs", {result_index});
   // A union is a message with a field for each of its members.
-  MessageRef options = cast.mutable_message("builtin_options").mutable_message("CastOptions");
-  options.set("in_data_type", source.get("type"));
-  options.set("out_data_type", "INT32");
+  op.mutable_message("builtin_options")
+      .mutable_message("ArgMinOptions")
+      .set("output_type", "INT64");
+  outputs.set(0, result_index);
 }
 
 }  // namespace
@@ -48,7 +66,7 @@ int main(int argc, char** argv) try {
   const std::string bytes(std::istreambuf_iterator<char>(std::cin), {});
   anymsg::DynamicMessage model =
       anymsg::parse_flatbuffer(pool.message_type("tflite.Model").value(), bytes).value();
-  add_cast(model);
+  add_arg_min(model);
   std::cout << anymsg::to_flatbuffer(model).value();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

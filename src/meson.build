@@ -9,6 +9,7 @@ sources = files(
   'base/source_text.cpp',
   'base/strings.cpp',
   'base/utf8.cpp',
+  'schema/bfbs_loader.cpp',
   'schema/declarations.cpp',
   'schema/descriptor_pool.cpp',
   'schema/export.cpp',
@@ -20,7 +21,8 @@ sources = files(
   'schema/lowering.cpp',
   'schema/pool_builder.cpp',
   'schema/proto_file.cpp',
-  'schema/proto_source.cpp',
+  'schema/proto_limits.cpp',
+  'schema/proto_scan.cpp',
   'schema/proto_text.cpp',
   'schema/protobuf_loader.cpp',
   'schema/scalar_text.cpp',
@@ -46,6 +48,7 @@ sources = files(
   'message/unknown_fields.cpp',
   'message/unknown_order.cpp',
   'message/value.cpp',
+  'message/value_equality.cpp',
   'wire/any.cpp',
   'wire/binary.cpp',
   'wire/decode_rare.cpp',
@@ -95,15 +98,18 @@ feature_args += get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
 
 # Debian ships the parser in libprotobuf, but its header in libprotoc-dev.
 if cpp.has_header('google/protobuf/compiler/importer.h', dependencies: protobuf_dep, required: get_option('proto_source'))
-  feature_args += '-DANYMSG_HAS_PROTO_PARSER'
+  sources += files('schema/import_paths.cpp', 'schema/proto_source.cpp')
+else
+  sources += files('schema/proto_source_disabled.cpp')
+
 endif
 
 flatbuffers_dep = dependency('flatbuffers', required: get_option('flatbuffers'), include_type: 'system')
 sources += files('flatbuffers/decoder.cpp', 'flatbuffers/flatbuffer.cpp')
 if flatbuffers_dep.found()
-  sources += files('flatbuffers/encoder.cpp', 'schema/bfbs.cpp')
+  sources += files('flatbuffers/encoder.cpp', 'schema/bfbs_reader.cpp')
 else
-  sources += files('flatbuffers/disabled.cpp')
+  sources += files('flatbuffers/disabled.cpp', 'schema/bfbs_disabled.cpp')
 endif
 
 private_includes = include_directories('.')

@@ -43,12 +43,12 @@ generated_classes = static_library(
   cpp_args: ['-w', '-O0'],
   dependencies: protobuf_dep,
 )
-test_args = [
-  '-O0',
+test_paths = [
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   '-DTEST_SCHEMAS="@0@"'.format(test_schemas[0].full_path()),
   '-DZOO_SCHEMA="@0@"'.format(flatbuffers_classes[2].full_path()),
 ]
+test_args = ['-O0'] + test_paths
 test_support = declare_dependency(
   compile_args: test_args,
   include_directories: '.',

@@ -15,14 +15,14 @@ struct AnyPackOptions {
 };
 
 /// `payload` may be of any pool.
-ANYMSG_API Result<void> pack_any(MessageRef any, const MessageView& payload,
+ANYMSG_API Result<void> pack_any(MessageRef any, MessageArg payload,
                                  const AnyPackOptions& options = {});
 
 /// As the type that it names, from its own pool.
-ANYMSG_API Result<DynamicMessage> unpack_any(const MessageView& any,
+ANYMSG_API Result<DynamicMessage> unpack_any(MessageArg any,
                                              const BinaryParseOptions& options = {});
 /// As `type`, of any pool. It is an error if the Any names another.
-ANYMSG_API Result<DynamicMessage> unpack_any(const MessageView& any, const MessageType& type,
+ANYMSG_API Result<DynamicMessage> unpack_any(MessageArg any, const MessageType& type,
                                              const BinaryParseOptions& options = {});
 
 }  // namespace anymsg

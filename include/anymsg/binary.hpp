@@ -49,11 +49,11 @@ template <std::same_as<std::string> Temporary>
 void merge_binary_borrowed(MessageRef, Temporary&&, const BinaryParseOptions& = {}) = delete;
 
 /// Fields by number, then unknown fields. The same on every run.
-ANYMSG_API Result<std::string> to_binary(const MessageView& message,
+ANYMSG_API Result<std::string> to_binary(MessageArg message,
                                          const BinaryWriteOptions& options = {});
 
 /// After an error `out` is as it was.
-ANYMSG_API Result<void> append_binary(std::string& out, const MessageView& message,
+ANYMSG_API Result<void> append_binary(std::string& out, MessageArg message,
                                       const BinaryWriteOptions& options = {});
 
 }  // namespace anymsg

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include <anymsg/message.hpp>
@@ -49,13 +47,7 @@ struct DiffOptions {
 /// options the result is empty exactly when `before == after`.
 ///
 /// The error is that of a bad path in `options`. Messages of different types are misuse.
-ANYMSG_API Result<std::vector<Change>> diff(const MessageView& before, const MessageView& after,
+ANYMSG_API Result<std::vector<Change>> diff(MessageView before, MessageView after,
                                             const DiffOptions& options = {});
-
-/// The changes would outlive a temporary message.
-template <class Before, class After>
-  requires std::same_as<std::remove_cv_t<Before>, DynamicMessage> ||
-               std::same_as<std::remove_cv_t<After>, DynamicMessage>
-void diff(Before&&, After&&, const DiffOptions& = {}) = delete;
 
 }  // namespace anymsg

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include <anymsg/config.hpp>
 
@@ -25,7 +26,12 @@ enum class ErrorCode : std::uint8_t {
   ConflictingSchema,  ///< Two different schemas have one name.
   Unsupported,        ///< The format does not apply to the type, or this build lacks it.
   Io,                 ///< A file or stream cannot be read or written.
+  Misuse,             ///< The program is at fault. Only a `UsageError` has this.
 };
+
+/// The name in lower case: `limit_exceeded`.
+[[nodiscard]] ANYMSG_API std::string_view to_string(ErrorCode code) noexcept;
+ANYMSG_API std::ostream& operator<<(std::ostream& out, ErrorCode code);
 
 /// A cause and a place. Parts of the place that do not apply are empty.
 struct ANYMSG_API Error {
@@ -44,7 +50,7 @@ struct ANYMSG_API Error {
 
 ANYMSG_API std::ostream& operator<<(std::ostream& out, const Error& error);
 
-/// Thrown by `Result::value()` when the result is an error.
+/// Thrown by `Result::value()` when the result is an error, and the base of `UsageError`.
 class ANYMSG_API Exception : public std::runtime_error {
  public:
   explicit Exception(Error error);
@@ -55,7 +61,7 @@ class ANYMSG_API Exception : public std::runtime_error {
 };
 
 /// Thrown, in every build type, for misuse: an unknown field name, a wrong type, a bad index.
-class ANYMSG_API UsageError : public std::logic_error {
+class ANYMSG_API UsageError : public Exception {
  public:
   explicit UsageError(const std::string& what);
 };

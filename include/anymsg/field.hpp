@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <iosfwd>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include <anymsg/detail/c_string.hpp>
 #include <anymsg/detail/field_slot.hpp>
 #include <anymsg/enum_type.hpp>
 #include <anymsg/kind.hpp>
@@ -56,9 +59,13 @@ class ANYMSG_API Field {
  private:
   friend struct detail::Access;
   friend class FieldKey;
+  friend struct std::hash<Field>;
 
   const detail::FieldSlot* slot_;
 };
+
+/// Its full name.
+ANYMSG_API std::ostream& operator<<(std::ostream& out, Field field);
 
 /// Fields of which at most one is set. A proto3 `optional` field is in none.
 class ANYMSG_API Oneof {
@@ -82,7 +89,7 @@ class FieldKey {
   FieldKey(Field field) noexcept : slot_(field.slot_), is_name_(false) {}
   FieldKey(std::string_view name) noexcept : name_(name) {}
   FieldKey(const std::string& name) noexcept : name_(name) {}
-  FieldKey(const char* name) noexcept : name_(name) {}
+  FieldKey(const char* name) : name_(detail::checked_c_string(name)) {}
   FieldKey(std::nullptr_t) = delete;
 
  private:
@@ -94,3 +101,10 @@ class FieldKey {
 };
 
 }  // namespace anymsg
+
+template <>
+struct std::hash<anymsg::Field> {
+  std::size_t operator()(anymsg::Field field) const noexcept {
+    return std::hash<const anymsg::detail::FieldSlot*>()(field.slot_);
+  }
+};

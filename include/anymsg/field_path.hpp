@@ -46,8 +46,7 @@ class ANYMSG_API FieldPath {
   [[nodiscard]] std::string_view text() const noexcept;
 
   /// A field with presence matches only while it is set; others match at their default too.
-  [[nodiscard]] std::vector<PathMatch> find(const MessageView& message) const;
-  void find(const DynamicMessage&&) const = delete;
+  [[nodiscard]] std::vector<PathMatch> find(MessageView message) const;
 
   /// Sets each match as `MessageRef::set` would, and returns how many there were. Messages and map
   /// entries on the way are created, except below a `[*]`. With no match, nothing changes.

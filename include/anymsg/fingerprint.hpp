@@ -23,6 +23,8 @@ struct ANYMSG_API Fingerprint {
   auto operator<=>(const Fingerprint&) const = default;
 };
 
+ANYMSG_API std::ostream& operator<<(std::ostream& out, const Fingerprint& value);
+
 struct FingerprintOptions {
   /// Take the payload of each `Any` as a message rather than as bytes. Its type must then be in the
   /// pool, so that the result never depends on which schemas were loaded.
@@ -31,7 +33,7 @@ struct FingerprintOptions {
 
 /// XXH3-128 of the canonical encoding that docs/fingerprint.md specifies. Without `inside_any` it
 /// fails only in a build without xxHash.
-ANYMSG_API Result<Fingerprint> fingerprint(const MessageView& message,
+ANYMSG_API Result<Fingerprint> fingerprint(MessageArg message,
                                            const FingerprintOptions& options = {});
 
 }  // namespace anymsg

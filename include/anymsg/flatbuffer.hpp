@@ -40,10 +40,10 @@ ANYMSG_API Result<void> merge_flatbuffer(MessageRef target, std::string_view byt
                                          const FlatBufferParseOptions& options = {});
 
 /// Sorts vectors whose elements have a `key`. Alignment is relative to the start of the buffer.
-ANYMSG_API Result<std::string> to_flatbuffer(const MessageView& message,
+ANYMSG_API Result<std::string> to_flatbuffer(MessageArg message,
                                              const FlatBufferWriteOptions& options = {});
 /// After an error `out` is as it was.
-ANYMSG_API Result<void> append_flatbuffer(std::string& out, const MessageView& message,
+ANYMSG_API Result<void> append_flatbuffer(std::string& out, MessageArg message,
                                           const FlatBufferWriteOptions& options = {});
 
 }  // namespace anymsg

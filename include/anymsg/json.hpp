@@ -54,24 +54,23 @@ ANYMSG_API Result<void> merge_json(MessageRef target, std::string_view json,
                                    const JsonParseOptions& options = {});
 
 /// Canonical ProtoJSON, which leaves out unknown fields. Fails where the specification says so.
-ANYMSG_API Result<std::string> to_json(const MessageView& message,
-                                       const JsonWriteOptions& options = {});
-ANYMSG_API Result<void> append_json(std::string& out, const MessageView& message,
+ANYMSG_API Result<std::string> to_json(MessageArg message, const JsonWriteOptions& options = {});
+ANYMSG_API Result<void> append_json(std::string& out, MessageArg message,
                                     const JsonWriteOptions& options = {});
 
 /// ProtoJSON that never fails and hides nothing: unknown fields are under `"@unknown"`, and values
 /// that ProtoJSON cannot carry are shown with a `"@warning"`.
-[[nodiscard]] ANYMSG_API std::string to_debug_json(const MessageView& message,
+[[nodiscard]] ANYMSG_API std::string to_debug_json(MessageArg message,
                                                    const DebugJsonOptions& options = {});
-ANYMSG_API void append_debug_json(std::string& out, const MessageView& message,
+ANYMSG_API void append_debug_json(std::string& out, MessageArg message,
                                   const DebugJsonOptions& options = {});
 /// One value of `field`, or of its list or map, as it would appear in its message.
 [[nodiscard]] ANYMSG_API std::string to_debug_json(Field field, const Value& value,
                                                    const DebugJsonOptions& options = {});
 
 /// Byte for byte what `ToString()` prints in C#; where that throws, the nearest valid JSON.
-[[nodiscard]] ANYMSG_API std::string to_diagnostic_string(const MessageView& message);
-ANYMSG_API void append_diagnostic_string(std::string& out, const MessageView& message);
-ANYMSG_API std::ostream& operator<<(std::ostream& out, const MessageView& message);
+[[nodiscard]] ANYMSG_API std::string to_diagnostic_string(MessageArg message);
+ANYMSG_API void append_diagnostic_string(std::string& out, MessageArg message);
+ANYMSG_API std::ostream& operator<<(std::ostream& out, MessageArg message);
 
 }  // namespace anymsg

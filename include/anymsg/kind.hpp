@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string_view>
 
 #include <anymsg/config.hpp>
@@ -30,5 +31,6 @@ enum class Kind : std::uint8_t {
 
 /// The name in lower case: `int32`, `message`.
 [[nodiscard]] ANYMSG_API std::string_view to_string(Kind kind) noexcept;
+ANYMSG_API std::ostream& operator<<(std::ostream& out, Kind kind);
 
 }  // namespace anymsg

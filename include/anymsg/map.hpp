@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <ostream>
+#include <ranges>
 
 #include <anymsg/detail/cursor_iterator.hpp>
 #include <anymsg/detail/write_context.hpp>
@@ -25,6 +27,10 @@ class ANYMSG_API MapView {
 
   MapView(const detail::Node* node, const detail::FieldDef* field) noexcept
       : node_(node), field_(field) {}
+  MapView(const MapView&) = default;
+  /// Points this view elsewhere.
+  MapView& operator=(const MapView&) & = default;
+  ~MapView() = default;
 
   [[nodiscard]] Field field() const noexcept;
   [[nodiscard]] std::size_t size() const noexcept;
@@ -41,6 +47,12 @@ class ANYMSG_API MapView {
 
   [[nodiscard]] iterator begin() const;
   [[nodiscard]] iterator end() const;
+
+  /// As for a `Value`.
+  friend bool operator==(const MapView& a, const MapView& b) { return Value(a) == Value(b); }
+  friend std::ostream& operator<<(std::ostream& out, const MapView& map) {
+    return out << Value(map);
+  }
 
  private:
   friend struct detail::Access;
@@ -62,18 +74,27 @@ class ANYMSG_API MapRef : public MapView {
  public:
   MapRef(detail::Node* node, const detail::FieldDef* field, detail::WriteContext context) noexcept
       : MapView(node, field), context_(context) {}
+  MapRef(const MapRef&) = default;
+  /// Points this ref elsewhere. To assign contents, use `MessageRef::set`.
+  MapRef& operator=(const MapRef&) & = default;
+  ~MapRef() = default;
 
   /// Adds an entry, or replaces the value of one, which keeps its position. True if it added.
-  bool insert(const Value& key, const Value& value);
+  bool insert(const Value& key, const Value& value) const;
   /// True if the key was there.
-  bool erase(const Value& key);
-  void clear();
+  bool erase(const Value& key) const;
+  void clear() const;
 
   /// The message at `key`, added empty if absent.
-  MessageRef mutable_message(const Value& key);
+  MessageRef mutable_message(const Value& key) const;
 
  private:
   detail::WriteContext context_;
 };
 
 }  // namespace anymsg
+
+template <>
+inline constexpr bool std::ranges::enable_borrowed_range<anymsg::MapView> = true;
+template <>
+inline constexpr bool std::ranges::enable_borrowed_range<anymsg::MapRef> = true;

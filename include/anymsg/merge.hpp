@@ -22,7 +22,7 @@ class ANYMSG_API FieldMask {
   /// Each path is names joined by dots, and all but its last are singular messages.
   static Result<FieldMask> compile(const MessageType& type, const std::vector<std::string>& paths);
   /// From a google.protobuf.FieldMask.
-  static Result<FieldMask> from_message(const MessageType& type, const MessageView& mask);
+  static Result<FieldMask> from_message(const MessageType& type, MessageArg mask);
   // There is no move, so there is no empty state.
   FieldMask(const FieldMask&) = default;
   FieldMask& operator=(const FieldMask&) = default;
@@ -48,7 +48,6 @@ struct MergeOptions {
 };
 
 /// With no options, the same as `target.merge_from(source)`.
-ANYMSG_API void merge(MessageRef target, const MessageView& source,
-                      const MergeOptions& options = {});
+ANYMSG_API void merge(MessageRef target, MessageArg source, const MergeOptions& options = {});
 
 }  // namespace anymsg

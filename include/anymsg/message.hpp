@@ -23,6 +23,12 @@ namespace anymsg {
 
 class DynamicMessage;
 
+namespace detail {
+/// A range that is not also one value, as a string is.
+template <class Range>
+concept ValueRange = std::ranges::input_range<Range> && !std::convertible_to<Range, Value>;
+}  // namespace detail
+
 struct FieldValue {
   Field field;
   Value value;
@@ -50,24 +56,17 @@ class ANYMSG_API PresentFields {
   const detail::MessageDef* type_ = nullptr;
 };
 
-/// As a parameter, `const MessageView&` takes any view, ref or message, even a temporary one.
 class ANYMSG_API MessageView {
  public:
   MessageView(const detail::Node* node, const detail::MessageDef* type) noexcept
       : node_(node), type_(type) {}
-  /// A view cannot be kept from a temporary message.
+  MessageView(const DynamicMessage& message) noexcept;
+  /// A view cannot be kept from a temporary message. A parameter that may be one is a `MessageArg`.
   MessageView(const DynamicMessage&&) = delete;
-  MessageView& operator=(const DynamicMessage&&) = delete;
 
-  MessageView(const MessageView& other) noexcept : node_(other.node_), type_(other.type_) {}
-  /// Points this view elsewhere, which is misuse if it is really a `DynamicMessage`.
-  MessageView& operator=(const MessageView& other) & {
-    if (this == &other) return *this;
-    if (is_owner_) throw UsageError("a DynamicMessage cannot be pointed elsewhere; use copy_from");
-    node_ = other.node_;
-    type_ = other.type_;
-    return *this;
-  }
+  MessageView(const MessageView&) = default;
+  /// Points this view elsewhere.
+  MessageView& operator=(const MessageView&) & = default;
   ~MessageView() = default;
 
   [[nodiscard]] MessageType type() const;
@@ -82,8 +81,9 @@ class ANYMSG_API MessageView {
   [[nodiscard]] T get(FieldKey field) const {
     const detail::FieldSlot& slot = resolve(field);
     if constexpr (detail::Scalar<T>) {
-      if (slot.direct_kind == detail::kind_of<T>) [[likely]]
+      if (slot.direct_kind == detail::kind_of<T>) [[likely]] {
         return slot.stored<T>(node_);
+      }
       if (slot.slot_kind == detail::kind_of<T>) return slot.scalar<T>(node_);
     }
     return value_of(slot).template as<T>();
@@ -111,8 +111,9 @@ class ANYMSG_API MessageView {
 
   [[nodiscard]] const detail::FieldSlot& resolve(FieldKey key) const {
     if (key.is_name_) return find_slot(key.name_);
-    if (key.slot_->owner != type_) [[unlikely]]
+    if (key.slot_->owner != type_) [[unlikely]] {
       reject_foreign(*key.slot_);
+    }
     return *key.slot_;
   }
   [[nodiscard]] const detail::FieldSlot& find_slot(std::string_view name) const;
@@ -121,49 +122,58 @@ class ANYMSG_API MessageView {
 
   const detail::Node* node_;
   const detail::MessageDef* type_;
-  bool is_owner_ = false;
 };
 
-/// Misuse throws `UsageError` and changes nothing.
+/// A parameter that takes any view, ref or message, even a temporary one. Do not keep it.
+class MessageArg : public MessageView {
+ public:
+  MessageArg(const MessageView& message) noexcept : MessageView(message) {}
+  MessageArg(const DynamicMessage& message) noexcept : MessageView(message) {}
+};
+
+/// Like a pointer, a constant ref still writes. Misuse throws `UsageError` and changes nothing.
 class ANYMSG_API MessageRef : public MessageView {
  public:
   MessageRef(detail::Node* node, const detail::MessageDef* type,
              detail::WriteContext context) noexcept
       : MessageView(node, type), context_(context) {}
-  MessageRef(DynamicMessage& message) noexcept;
-  /// Neither a constant message nor a temporary one can be written through a ref.
-  MessageRef(const DynamicMessage&) = delete;
-  MessageRef& operator=(const DynamicMessage&) = delete;
-  MessageRef& operator=(DynamicMessage& message) & { return *this = MessageRef(message); }
+  MessageRef(DynamicMessage& message);
 
   MessageRef(const MessageRef&) = default;
   /// Points this ref elsewhere. To assign contents, use `copy_from`.
   MessageRef& operator=(const MessageRef&) & = default;
+  MessageRef& operator=(const DynamicMessage&) = delete;
   ~MessageRef() = default;
 
   /// Copies `value`, which may be part of this message, converting it as `Value::as` does. An enum
-  /// takes a number or a name. A list or map is replaced by the one given. Text must be UTF-8
-  /// where the schema says so, and a closed enum's number must be declared.
-  void set(FieldKey field, const Value& value);
+  /// takes a number, a name or a value of its own type. A list or map is replaced by the one given,
+  /// and a list of bytes also by a string. Text must be UTF-8 where the schema says so, and a
+  /// closed enum's number must be declared.
+  void set(FieldKey field, const Value& value) const;
+  /// The same as `mutable_list(field).assign(values)`.
+  template <detail::ValueRange Range = std::initializer_list<Value>>
+  void set(FieldKey field, Range&& values) const {
+    mutable_list(field).assign(values);
+  }
 
-  void clear(FieldKey field);
+  void clear(FieldKey field) const;
   /// Clears every field, unknown ones too.
-  void clear();
+  void clear() const;
 
   /// Sets the field to an empty message if it is absent.
-  MessageRef mutable_message(FieldKey field);
-  ListRef mutable_list(FieldKey field);
-  MapRef mutable_map(FieldKey field);
+  MessageRef mutable_message(FieldKey field) const;
+  ListRef mutable_list(FieldKey field) const;
+  MapRef mutable_map(FieldKey field) const;
 
   /// Set scalars overwrite, lists append, messages merge, map entries replace, oneofs switch and
   /// unknown fields append. `source` has this type, and may overlap this message.
-  void merge_from(const MessageView& source);
+  void merge_from(MessageArg source) const;
   /// Replaces the contents with those of `source`, under the same terms.
-  void copy_from(const MessageView& source);
+  void copy_from(MessageArg source) const;
 
-  void merge_unknown_fields(UnknownFields fields);
+  void merge_unknown_fields(UnknownFields fields) const;
   /// At every depth.
-  void discard_unknown_fields();
+  void discard_unknown_fields() const;
 
  private:
   friend struct detail::Access;
@@ -174,17 +184,22 @@ class ANYMSG_API MessageRef : public MessageView {
 
 /// Presence counts, floats compare by bits, and maps in any order. Unknown fields compare as one
 /// ordered list per number and wire type. Messages of different types are unequal.
-[[nodiscard]] ANYMSG_API bool operator==(const MessageView& a, const MessageView& b);
+[[nodiscard]] ANYMSG_API bool operator==(MessageArg a, MessageArg b);
 
 /// Agrees with `==`. Its values differ between processes, so do not store them.
-[[nodiscard]] ANYMSG_API std::size_t hash(const MessageView& message);
+[[nodiscard]] ANYMSG_API std::size_t hash(MessageArg message);
 
 }  // namespace anymsg
 
+/// With `std::equal_to<>`, a set of messages can be asked for a view.
 template <>
 struct std::hash<anymsg::MessageView> {
-  std::size_t operator()(const anymsg::MessageView& message) const { return anymsg::hash(message); }
+  using is_transparent = void;
+  std::size_t operator()(anymsg::MessageArg message) const { return anymsg::hash(message); }
 };
 
 template <>
 struct std::hash<anymsg::MessageRef> : std::hash<anymsg::MessageView> {};
+
+template <>
+inline constexpr bool std::ranges::enable_borrowed_range<anymsg::PresentFields> = true;

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include <anymsg/detail/pool_span.hpp>
 #include <anymsg/field.hpp>
 
 namespace anymsg {
@@ -35,9 +35,10 @@ class ANYMSG_API MessageType {
   /// Whether this is the library's own copy of a well-known type.
   [[nodiscard]] bool is_built_in() const noexcept;
 
-  /// By number, with the pool's extensions of this type among them.
-  [[nodiscard]] std::span<const Field> fields() const noexcept;
-  [[nodiscard]] std::span<const Oneof> oneofs() const noexcept;
+  /// Each is a `std::span` that keeps the pool alive. Fields are by number, with the pool's
+  /// extensions of this type among them.
+  [[nodiscard]] detail::PoolSpan<Field> fields() const noexcept;
+  [[nodiscard]] detail::PoolSpan<Oneof> oneofs() const noexcept;
 
   /// An extension goes by its full name.
   [[nodiscard]] std::optional<Field> find_field(std::string_view name) const;
@@ -56,9 +57,20 @@ class ANYMSG_API MessageType {
 
  private:
   friend struct detail::Access;
+  friend struct std::hash<MessageType>;
 
   const detail::MessageDef* def_;
   std::shared_ptr<const detail::PoolDef> pool_;
 };
 
+/// Its full name.
+ANYMSG_API std::ostream& operator<<(std::ostream& out, const MessageType& type);
+
 }  // namespace anymsg
+
+template <>
+struct std::hash<anymsg::MessageType> {
+  std::size_t operator()(const anymsg::MessageType& type) const noexcept {
+    return std::hash<const anymsg::detail::MessageDef*>()(type.def_);
+  }
+};

@@ -11,7 +11,7 @@
 namespace anymsg {
 
 template <class Json = nlohmann::json>
-Result<Json> to_nlohmann(const MessageView& message, const JsonWriteOptions& options = {}) {
+Result<Json> to_nlohmann(MessageArg message, const JsonWriteOptions& options = {}) {
   const Result<std::string> text = to_json(message, options);
   if (!text) return text.error();
   return Json::parse(*text);

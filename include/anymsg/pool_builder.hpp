@@ -51,9 +51,12 @@ class ANYMSG_API PoolBuilder {
   /// C#, Java or Python source that protoc generated. It is only scanned, never run.
   PoolBuilder& add_generated_code(std::string_view source, std::string_view origin = {});
 
+  /// The text of a `.proto` file. `name` is what others import it as, and its origin.
+  PoolBuilder& add_proto_source(std::string_view text, std::string_view name = {});
+
   /// A schema file, or all of those in a folder and below it: `.b64`, `.binpb`, `.desc`,
-  /// `.protoset`,
-  /// `.bfbs`, `.cs`, `.java`, `.py` and `.proto`. A `.proto` is read only by `build()`.
+  /// `.protoset`, `.bfbs`, `.cs`, `.java`, `.py` and `.proto`. What a `.proto` imports is read by
+  /// `build()`.
   PoolBuilder& add_path(const std::filesystem::path& path);
   /// Where `.proto` files find their imports, before the folders that they were given in.
   PoolBuilder& add_import_path(const std::filesystem::path& folder);

@@ -14,6 +14,9 @@ class [[nodiscard]] Result {
  public:
   Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
   Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
+  template <class... Arguments>
+  explicit Result(std::in_place_t /*tag*/, Arguments&&... arguments)
+      : state_(std::in_place_index<0>, std::forward<Arguments>(arguments)...) {}
 
   [[nodiscard]] bool has_value() const noexcept { return state_.index() == 0; }
   explicit operator bool() const noexcept { return has_value(); }
@@ -23,6 +26,11 @@ class [[nodiscard]] Result {
   /// A temporary result gives its value away, so a reference or range-for keeps it alive.
   T value() && { return std::move(checked(*this)); }
   T value() const&& { return checked(*this); }
+
+  [[nodiscard]] T value_or(T fallback) const& {
+    return has_value() ? value() : std::move(fallback);
+  }
+  [[nodiscard]] T value_or(T fallback) && { return std::move(has_value() ? value() : fallback); }
 
   T& operator*() & { return value(); }
   const T& operator*() const& { return value(); }

@@ -72,6 +72,10 @@ class ANYMSG_API RecordReader {
   /// False if a record or an error is to come. Waits for input if it must.
   [[nodiscard]] bool at_end();
 
+  /// Whether the next record has not arrived yet, as far as the stream can tell. A program that
+  /// follows a live source should flush its output then.
+  [[nodiscard]] bool may_wait() const;
+
   /// Replaces the contents of `message`. Calling either at the end is misuse.
   Result<void> read(DynamicMessage& message);
   /// Its bytes are valid until the next call on this reader.
@@ -93,8 +97,8 @@ ANYMSG_API Result<void> parse_record(DynamicMessage& message, const Record& reco
                                      const RecordReadOptions& options = {});
 
 /// Appends a message with its framing. After an error `out` is as it was.
-ANYMSG_API Result<void> append_record(std::string& out, const MessageView& message,
-                                      StreamFormat format, const RecordWriteOptions& options = {});
+ANYMSG_API Result<void> append_record(std::string& out, MessageArg message, StreamFormat format,
+                                      const RecordWriteOptions& options = {});
 
 class ANYMSG_API RecordWriter {
  public:
@@ -109,7 +113,7 @@ class ANYMSG_API RecordWriter {
   /// does not, so that compressed output which was cut short does not pass for whole.
   ~RecordWriter();
 
-  Result<void> write(const MessageView& message);
+  Result<void> write(MessageArg message);
   /// Writes what `append_record` made.
   Result<void> write_framed(std::string_view records);
   /// Ends the compression and flushes. Writing afterwards is misuse.

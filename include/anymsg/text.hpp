@@ -32,10 +32,9 @@ ANYMSG_API Result<void> merge_text(MessageRef target, std::string_view text,
                                    const TextParseOptions& options = {});
 
 /// One field a line, by number.
-ANYMSG_API Result<std::string> to_text(const MessageView& message,
-                                       const TextWriteOptions& options = {});
+ANYMSG_API Result<std::string> to_text(MessageArg message, const TextWriteOptions& options = {});
 /// After an error `out` is as it was.
-ANYMSG_API Result<void> append_text(std::string& out, const MessageView& message,
+ANYMSG_API Result<void> append_text(std::string& out, MessageArg message,
                                     const TextWriteOptions& options = {});
 
 }  // namespace anymsg

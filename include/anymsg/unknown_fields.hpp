@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
 #include <string_view>
 
 #include <anymsg/detail/cursor_iterator.hpp>
@@ -69,3 +70,6 @@ class ANYMSG_API UnknownFields {
 };
 
 }  // namespace anymsg
+
+template <>
+inline constexpr bool std::ranges::enable_borrowed_range<anymsg::UnknownFields> = true;

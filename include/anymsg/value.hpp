@@ -5,15 +5,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <ostream>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
+#include <anymsg/detail/c_string.hpp>
 #include <anymsg/detail/field_slot.hpp>
 #include <anymsg/kind.hpp>
 
 namespace anymsg {
 
+class DynamicMessage;
 class ListView;
 class MapView;
 class MessageView;
@@ -32,11 +35,17 @@ class ANYMSG_API Value {
   Value(std::string_view text) noexcept
       : kind_(Kind::String), bits_(text.size()), target_{.text = text.data()} {}
   Value(const std::string& text) noexcept : Value(std::string_view(text)) {}
-  Value(const char* text) noexcept : Value(std::string_view(text)) {}
+  Value(const char* text) : Value(detail::checked_c_string(text)) {}
   Value(std::nullptr_t) = delete;
   Value(const MessageView& message) noexcept;
+  Value(const DynamicMessage& message) noexcept;
   Value(const ListView& list) noexcept;
   Value(const MapView& map) noexcept;
+
+  Value(const Value&) = default;
+  /// Not for temporaries, since `list[0] = 5` would change nothing; use `set`.
+  Value& operator=(const Value&) & = default;
+  ~Value() = default;
 
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
 
@@ -47,7 +56,7 @@ class ANYMSG_API Value {
   /// | `bool` | a bool |
   /// | an integer or C++ enum | an integer, or an enum's number |
   /// | `float`, `double` | either, rounded if need be; an integer that converts exactly |
-  /// | `std::string_view`, `std::string` | a string, bytes, or an enum's name |
+  /// | `std::string_view`, `std::string` | a string, bytes, a list of bytes, or an enum's name |
   /// | `MessageView`, `ListView`, `MapView` | a message, list or map |
   template <class T>
   [[nodiscard]] T as() const {
@@ -65,9 +74,22 @@ class ANYMSG_API Value {
     } else if constexpr (std::same_as<T, std::string_view> || std::same_as<T, std::string>) {
       return T(to_text());
     } else {
+      static_assert(
+          std::same_as<T, MessageView> || std::same_as<T, ListView> || std::same_as<T, MapView>,
+          "a value is a bool, number, enum, string, string_view, MessageView, ListView or MapView");
       return T::from(*this);
     }
   }
+
+  /// For people: as JSON on one line, hiding nothing.
+  [[nodiscard]] std::string to_string() const;
+  friend std::ostream& operator<<(std::ostream& out, const Value& value) {
+    return out << value.to_string();
+  }
+
+  /// Numbers compare across kinds, but `-0.0` is not `0.0`, and NaN equals NaN of the same bits. An
+  /// enum equals its number and its name. Values of other sorts are unequal.
+  friend bool operator==(const Value& a, const Value& b) { return a.equals(b); }
 
  private:
   friend struct detail::Access;
@@ -85,6 +107,7 @@ class ANYMSG_API Value {
 
   Value(Kind kind, std::uint64_t bits) noexcept : kind_(kind), bits_(bits) {}
 
+  [[nodiscard]] bool equals(const Value& other) const;
   [[nodiscard]] bool to_bool() const;
   [[nodiscard]] std::uint64_t to_integer(std::int64_t min, std::uint64_t max) const;
   [[nodiscard]] float to_float() const;
@@ -98,9 +121,8 @@ class ANYMSG_API Value {
     const detail::Node* node;
   } target_{};
   union {
+    const detail::FieldDef* field;  // Null if it was not read from one.
     const detail::MessageDef* message;
-    const detail::FieldDef* field;
-    const detail::EnumDef* enumeration;
   } schema_{};
 };
 

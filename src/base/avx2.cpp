@@ -146,8 +146,9 @@ ANYMSG_AVX2 bool is_utf8(std::string_view text) noexcept {
 ANYMSG_AVX2 std::size_t update_crc32c(std::uint32_t& crc, std::string_view bytes) noexcept {
   std::uint64_t state = crc;
   std::size_t done = 0;
-  for (; done + 8 <= bytes.size(); done += 8)
+  for (; done + 8 <= bytes.size(); done += 8) {
     state = _mm_crc32_u64(state, load<std::uint64_t>(&bytes[done]));
+  }
   crc = static_cast<std::uint32_t>(state);
   return done;
 }

@@ -8,7 +8,12 @@
 
 static_assert(std::endian::native == std::endian::little, "anymsg needs a little-endian machine");
 
+// Without optimisation, inlining would only make stack frames so large that recursion overflows.
+#ifdef __OPTIMIZE__
 #define ANYMSG_INLINE [[gnu::always_inline]] inline
+#else
+#define ANYMSG_INLINE inline
+#endif
 
 namespace anymsg::detail {
 

@@ -1,3 +1,4 @@
+#include <array>
 #include <ostream>
 
 #include <anymsg/error.hpp>
@@ -8,6 +9,17 @@
 namespace anymsg {
 
 using detail::concat;
+
+std::string_view to_string(ErrorCode code) noexcept {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"truncated", "malformed", "invalid_utf8", "invalid_value", "unknown_field",
+       "missing_required", "limit_exceeded", "unknown_type", "invalid_schema", "missing_import",
+       "conflicting_schema", "unsupported", "io", "misuse"});
+  const auto index = static_cast<std::size_t>(code);
+  return index < names.size() ? names[index] : "invalid";
+}
+
+std::ostream& operator<<(std::ostream& out, ErrorCode code) { return out << to_string(code); }
 
 std::string Error::to_string() const {
   std::string text;
@@ -24,7 +36,8 @@ std::ostream& operator<<(std::ostream& out, const Error& error) { return out << 
 
 Exception::Exception(Error error) : runtime_error(error.to_string()), error_(std::move(error)) {}
 
-UsageError::UsageError(const std::string& what) : logic_error(detail::printable(what)) {}
+UsageError::UsageError(const std::string& what)
+    : Exception({.code = ErrorCode::Misuse, .message = what}) {}
 
 void detail::Failure::prepend(std::string_view step) {
   const bool needs_dot = !step.empty() && !error.path.empty() && error.path.front() != '[';

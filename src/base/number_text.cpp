@@ -31,8 +31,9 @@ char* write_shortest(char* out, Real value, int largest_plain_exponent) noexcept
     return std::copy_n(digits.data(), count, std::copy_n("0.000", 1 - exponent, out));
   }
   const std::ptrdiff_t whole = exponent + 1;
-  if (count <= whole)
+  if (count <= whole) {
     return std::fill_n(std::copy_n(digits.data(), count, out), whole - count, '0');
+  }
   out = std::copy_n(digits.data(), whole, out);
   *out++ = '.';
   return std::copy_n(digits.data() + whole, count - whole, out);
@@ -89,8 +90,9 @@ std::optional<Decimal> Decimal::parse(std::string_view text) noexcept {
 template <class Real>
 Real Decimal::to_real() const noexcept {
   Real value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc())
+  if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc()) {
     return value;
+  }
   bool is_large = false;
   for_each_digit(*this,
                  [&](std::uint64_t /*digit*/, std::int64_t power) { is_large |= power > 0; });

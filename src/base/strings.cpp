@@ -51,6 +51,16 @@ std::string counted(std::size_t count, std::string_view noun) {
   return concat(count, " ", noun, count == 1 ? "" : "s");
 }
 
+std::string listed(const std::vector<std::string>& items) {
+  constexpr std::size_t most_shown = 10;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), most_shown); ++i) {
+    text += concat(i > 0 ? ", " : "", items[i]);
+  }
+  return items.size() > most_shown ? concat(text, " and ", items.size() - most_shown, " more")
+                                   : text;
+}
+
 std::string printable(std::string_view text) { return escape(text, ""); }
 
 std::string quote(std::string_view text) { return concat('"', escape(text, "\"\\"), '"'); }

@@ -1,12 +1,12 @@
 // Building the text of errors.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <algorithm>
-#include <cstdint>
 
 namespace anymsg::detail {
 
@@ -26,6 +26,9 @@ std::string concat(const Parts&... parts) {
 
 /// `1 byte`, `2 bytes`.
 std::string counted(std::size_t count, std::string_view noun);
+
+/// `a, b, c`. A long list is cut, and says how many more there are.
+std::string listed(const std::vector<std::string>& items);
 
 /// Control characters and bytes that are not UTF-8 become `\xNN`; other text stays as it is.
 std::string printable(std::string_view text);
@@ -68,6 +71,12 @@ std::string camel_case(std::string_view name);
 /// What follows the last `separator`, or all of `name`.
 constexpr std::string_view last_part(std::string_view name, char separator = '.') noexcept {
   return name.substr(name.rfind(separator) + 1);
+}
+
+/// What comes before the last dot, or nothing.
+constexpr std::string_view scope_of(std::string_view full_name) noexcept {
+  const std::size_t dot = full_name.rfind('.');
+  return full_name.substr(0, dot != full_name.npos ? dot : 0);
 }
 
 }  // namespace anymsg::detail

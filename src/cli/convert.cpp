@@ -1,6 +1,6 @@
+#include "commands.hpp"
 #include "message_output.hpp"
 #include "schemas.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 

@@ -5,12 +5,12 @@
 
 #include <anymsg/diff.hpp>
 
-#include "output_file.hpp"
+#include "commands.hpp"
 #include "message_source.hpp"
+#include "output_file.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 #include "unknown_data.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -70,11 +70,13 @@ class ChangePrinter {
   [[nodiscard]] std::string as_line(const Change& change, std::uint64_t record) const {
     std::string line(has_colour_ ? look_of(change).colour : "");
     line += look_of(change).sign;
-    if (record > 0)
+    if (record > 0) {
       line.append("record ").append(std::to_string(record)).append(change.path.empty() ? "" : ": ");
+    }
     line.append(change.path).append(has_colour_ ? "\x1b[0m: " : ": ");
-    if (change.before)
+    if (change.before) {
       line.append(abbreviated(change, *change.before)).append(change.after ? " -> " : "");
+    }
     if (change.after) line += abbreviated(change, *change.after);
     return line + '\n';
   }
@@ -84,10 +86,12 @@ class ChangePrinter {
     text.append(R"({"change":")").append(look_of(change).word).append("\"");
     if (record > 0) text.append(R"(,"record":)").append(std::to_string(record));
     text.append(R"(,"path":)").append(nlohmann::json(change.path).dump());
-    if (change.before)
+    if (change.before) {
       text.append(R"(,"before":)").append(json_of(change, *change.before, {.indent = 0}));
-    if (change.after)
+    }
+    if (change.after) {
       text.append(R"(,"after":)").append(json_of(change, *change.after, {.indent = 0}));
+    }
     return text + '}';
   }
 
@@ -101,8 +105,9 @@ DiffOptions options_of(const Arguments& arguments) {
   DiffOptions options = arguments.diff;
   for (const std::string& key : arguments.keys) {
     const std::size_t equals = key.rfind('=');
-    if (equals == key.npos)
+    if (equals == key.npos) {
       throw CommandError("--key takes LIST=FIELD, such as graph_def.node=name, not " + key);
+    }
     options.keys.push_back({key.substr(0, equals), key.substr(equals + 1)});
   }
   return options;
@@ -127,8 +132,9 @@ void print_changes(const Arguments& arguments, ChangePrinter& printer) {
     const std::uint64_t old_number = old_source.number();
     const std::uint64_t new_number = new_source.number();
     if (has_before && has_after && old_number == new_number) {
-      for (const Change& change : diff(before, after, options).value())
+      for (const Change& change : diff(before, after, options).value()) {
         printer.print(change, has_records ? old_number : 0);
+      }
     } else if (!has_after && old_number > new_number) {
       printer.print({.kind = ChangeKind::Removed, .before = before}, old_number);
     } else if (!has_before && new_number > old_number) {

@@ -2,13 +2,13 @@
 
 #include <anymsg/anymsg.hpp>
 
+#include "commands.hpp"
 #include "input.hpp"
 #include "output_file.hpp"
 #include "pipeline.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 #include "unknown_data.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -26,20 +26,23 @@ class Dumper {
         path_(arguments.files.front()),
         type_(arguments.raw ? raw_type() : load_type(arguments)),
         format_(input_format(path_, type_, arguments)),
-        file_(arguments.output) {}
+        file_(arguments.output) {
+    if (arguments.raw && format_ == Format::FlatBuffer) {
+      throw CommandError("a FlatBuffer cannot be read without its schema; leave out --raw");
+    }
+  }
 
   void run() { stream_format(format_) ? dump_records() : dump_one(); }
 
  private:
-  void append(std::string& out, const MessageView& message) const {
+  void append(std::string& out, MessageView message) const {
     arguments_.diagnostic ? append_diagnostic_string(out, message)
                           : append_debug_json(out, message, arguments_.json);
     out += '\n';
   }
 
   /// Each kind of doubt is voiced once.
-  void warn_of_doubts(const MessageView& message, const std::string& place,
-                      std::string_view bytes) {
+  void warn_of_doubts(MessageView message, const std::string& place, std::string_view bytes) {
     if (!arguments_.allow_partial && !message.is_initialized() &&
         !has_warned_of_required_.exchange(true)) {
       warn(place + ": " + to_json(message).error().to_string());

@@ -35,8 +35,9 @@ std::optional<Format> format_of_path(std::string_view path) {
     if (name.ends_with(extension)) return format;
   }
   // As in events.out.tfevents.1700000000.host and train.tfrecord-00001-of-00008.
-  if (name.find(".tfevents") != name.npos || name.find(".tfrecord-") != name.npos)
+  if (name.find(".tfevents") != name.npos || name.find(".tfrecord-") != name.npos) {
     return Format::TfRecord;
+  }
   return std::nullopt;
 }
 

@@ -2,11 +2,11 @@
 
 #include <anymsg/field_path.hpp>
 
+#include "commands.hpp"
 #include "output_file.hpp"
 #include "pipeline.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 

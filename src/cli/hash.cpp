@@ -1,11 +1,11 @@
 #include <anymsg/fingerprint.hpp>
 
+#include "commands.hpp"
 #include "output_file.hpp"
 #include "pipeline.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
 #include "unknown_data.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 

@@ -83,13 +83,17 @@ std::string read_bytes(const std::string& path, const Limits& limits) {
     check_size(bytes.size() + count);
     bytes.append(chunk.data(), count);
   }
-  if (std::ferror(file) != 0)
+  if (std::ferror(file) != 0) {
     reject_file(path, ErrorCode::Io, std::generic_category().message(errno));
+  }
   return bytes;
 }
 
 std::string format_hint(std::string_view bytes, const MessageType& type, Format tried) {
   constexpr std::size_t largest_tried = std::size_t{1} << 20;
+  if (type.family() == Family::Protobuf && bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3") {
+    return "; it looks like a TFLite model, so try -t tflite.Model";
+  }
   const Arguments lenient = Arguments().allowing_partial();
   for (const Format format :
        {Format::TfRecord, Format::Json, Format::JsonLines, Format::Text, Format::Delimited}) {

@@ -16,7 +16,9 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "anymsg " ANYMSG_VERSION);
     app_.require_subcommand(1);
-    app_.footer("Exit status: 0 success, 1 diff found a difference, 2 any error.");
+    app_.footer(
+        "With no schema at all, try `anymsg dump --raw FILE`.\n"
+        "Exit status: 0 success, 1 diff found a difference, 2 any error.");
     add_dump();
     add_convert();
     add_merge();

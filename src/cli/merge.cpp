@@ -1,8 +1,8 @@
 #include <anymsg/merge.hpp>
 
+#include "commands.hpp"
 #include "message_output.hpp"
 #include "schemas.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 

@@ -1,12 +1,14 @@
 #include "message_output.hpp"
 
+#include <filesystem>
+
 #include <anymsg/anymsg.hpp>
 
 #include "input.hpp"
 #include "output_file.hpp"
+#include "pipeline.hpp"
 #include "report.hpp"
 #include "unknown_data.hpp"
-#include "pipeline.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -16,8 +18,15 @@ Format output_format(const MessageType& type, const Arguments& arguments) {
   // Two names that say the same mean the same, even where --from overrules what they say.
   const std::string& input = arguments.files.front();
   const std::optional<Format> named = format_of_path(arguments.output);
-  if (!named || named == format_of_path(input)) return input_format(input, type, arguments);
-  return input_format(arguments.output, type, {});
+  if (named && named != format_of_path(input)) return input_format(arguments.output, type, {});
+  const Format format = input_format(input, type, arguments);
+  const std::filesystem::path extension = std::filesystem::path(arguments.output).extension();
+  if (!named && !extension.empty() && extension != ".gz" &&
+      extension != std::filesystem::path(input).extension()) {
+    warn(arguments.output + ": its name says no format, so it is " + std::string(name_of(format)) +
+         " like the input; --to chooses another");
+  }
+  return format;
 }
 
 RecordWriteOptions options_of(const Arguments& arguments) {
@@ -29,13 +38,15 @@ RecordWriteOptions options_of(const Arguments& arguments) {
            style.print_defaults}};
 }
 
-Result<void> append_message(std::string& out, const MessageView& message, Format format,
+Result<void> append_message(std::string& out, MessageView message, Format format,
                             const RecordWriteOptions& options, const Arguments& arguments) {
   const bool partial = options.allow_partial;
-  if (const auto stream = stream_format(format))
+  if (const auto stream = stream_format(format)) {
     return append_record(out, message, *stream, options);
-  if (format == Format::Binary)
+  }
+  if (format == Format::Binary) {
     return append_binary(out, message, {partial, options.deterministic});
+  }
   if (format == Format::Text) return append_text(out, message, {.allow_partial = partial});
   if (format == Format::Json) {
     Result<void> result = append_json(out, message, options.json);
@@ -76,7 +87,7 @@ Result<void> MessageOutput::append(std::string& out, DynamicMessage& message) {
 }
 
 void MessageOutput::write(std::string_view bytes) {
-  compressor_ ? compressor_->write_framed(bytes).value() : file_.write(bytes);
+  compressor_ ? compressor_->write_framed(bytes).value() : file_.show(bytes);
 }
 
 void MessageOutput::write_all(MessageSource& source,

@@ -9,8 +9,8 @@
 #include <anymsg/stream.hpp>
 
 #include "arguments.hpp"
-#include "output_file.hpp"
 #include "message_source.hpp"
+#include "output_file.hpp"
 
 namespace anymsg::cli {
 

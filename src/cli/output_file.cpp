@@ -80,6 +80,11 @@ void OutputFile::write(std::string_view bytes) {
   check(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
+void OutputFile::show(std::string_view bytes) {
+  write(bytes);
+  if (temporary_.empty()) check(std::fflush(file_) == 0);
+}
+
 void OutputFile::commit() {
   check(std::fflush(file_) == 0);
   if (temporary_.empty()) return;

@@ -23,8 +23,10 @@ class OutputFile : public std::streambuf {
   void require_binary() const;
 
   void write(std::string_view bytes);
+  /// Writes and, unless a whole file is being replaced, lets the reader see it now.
+  void show(std::string_view bytes);
   [[nodiscard]] std::function<void(std::string_view)> sink() {
-    return [this](std::string_view bytes) { write(bytes); };
+    return [this](std::string_view bytes) { show(bytes); };
   }
   void commit();
 

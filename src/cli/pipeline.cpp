@@ -97,6 +97,7 @@ class Pipeline {
         batch.read_error = record.error();
         batch.can_go_on = !reader.is_broken();
       }
+      if (reader.may_wait()) break;  // So that a live stream shows at once.
     }
     if (batch.records.empty() && !batch.read_error) return nullptr;
     ++batches_read_;
@@ -184,8 +185,9 @@ void transform_all(MessageSource& source, const MessageType& type, const Argumen
   DynamicMessage message(type);
   source.next(message);
   std::string output;
-  if (const Result<void> result = transform(message, 0, output); !result)
+  if (const Result<void> result = transform(message, 0, output); !result) {
     source.skip_or_throw(result.error(), false);
+  }
   sink(output);
 }
 

@@ -1,12 +1,12 @@
 // What the command tells people, on standard error, with control characters escaped.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include <anymsg/result.hpp>
-#include <stdexcept>
 
 namespace anymsg::cli {
 

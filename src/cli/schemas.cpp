@@ -25,7 +25,7 @@ bool names_flatbuffer(const Arguments& arguments) {
 
 }  // namespace
 
-DescriptorPool load_pool(const Arguments& arguments) {
+DescriptorPool load_pool(const Arguments& arguments, SchemaWarnings warnings) {
   PoolBuilder builder;
   for (const std::string& path : arguments.schemas) builder.add_path(path);
   for (const std::string& path : arguments.import_paths) builder.add_import_path(path);
@@ -34,9 +34,13 @@ DescriptorPool load_pool(const Arguments& arguments) {
   }
   PartialPool loaded = builder.build_partial();
   const bool is_hopeless = !loaded.errors.empty() && own_types(loaded.pool).empty();
-  for (const Error& error :
-       std::span(loaded.errors).first(loaded.errors.size() - (is_hopeless ? 1 : 0))) {
-    warn(error.to_string());
+  const std::size_t count = loaded.errors.size() - (is_hopeless ? 1 : 0);
+  constexpr std::size_t few = 3;
+  const std::size_t shown = warnings == SchemaWarnings::All || count <= few + 1 ? count : few;
+  for (const Error& error : std::span(loaded.errors).first(shown)) warn(error.to_string());
+  if (shown < count) {
+    warn("the schemas have " + std::to_string(count - shown) +
+         " more faults; `anymsg schema` lists all");
   }
   if (is_hopeless) throw Exception(loaded.errors.back());
   return loaded.pool;
@@ -55,7 +59,9 @@ MessageType select_type(const DescriptorPool& pool, const Arguments& arguments) 
     std::erase_if(candidates, [](const MessageType& type) { return !type.is_root(); });
   }
   if (candidates.size() == 1) return candidates.front();
-  throw CommandError("say which message type with -t; `anymsg schema` lists them");
+  throw CommandError(
+      "say which message type with -t; `anymsg schema` lists them, and `anymsg dump --raw` needs "
+      "no schema");
 }
 
 }  // namespace anymsg::cli

@@ -3,11 +3,11 @@
 
 #include <anymsg/field_path.hpp>
 
+#include "commands.hpp"
 #include "input.hpp"
 #include "message_output.hpp"
 #include "report.hpp"
 #include "schemas.hpp"
-#include "commands.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -43,8 +43,9 @@ std::size_t find_bare(std::string_view text, char wanted, bool skips_brackets) {
 
 std::deque<Edit> compile_edits(const MessageType& type, const Arguments& arguments) {
   std::deque<Edit> edits;
-  for (const std::string& path : arguments.clears)
+  for (const std::string& path : arguments.clears) {
     edits.emplace_back(FieldPath::compile(type, path).value(), std::nullopt);
+  }
   for (const std::string& assignment : arguments.assignments) {
     const std::size_t equals = find_bare(assignment, '=', true);
     if (equals == assignment.npos) throw CommandError("expected PATH=VALUE, found " + assignment);

@@ -7,7 +7,7 @@
 namespace anymsg::cli {
 namespace {
 
-std::size_t unknown_size_of_payload(const MessageView& any) try {
+std::size_t unknown_size_of_payload(MessageView any) try {
   const Result<DynamicMessage> payload = unpack_any(any, {.allow_partial = true});
   return payload ? unknown_size(*payload, AnyPayloads::Count) : 0;
 } catch (const UsageError&) {
@@ -16,7 +16,7 @@ std::size_t unknown_size_of_payload(const MessageView& any) try {
 
 }  // namespace
 
-std::size_t unknown_size(const MessageView& message, AnyPayloads payloads) {
+std::size_t unknown_size(MessageView message, AnyPayloads payloads) {
   std::size_t size = message.unknown_fields().bytes().size();
   const auto add = [&](const Value& child) {
     size += unknown_size(child.as<MessageView>(), payloads);
@@ -37,7 +37,7 @@ std::size_t unknown_size(const MessageView& message, AnyPayloads payloads) {
   return size;
 }
 
-void warn_of_unseen_data(const MessageView& message, const std::string& place) {
+void warn_of_unseen_data(MessageView message, const std::string& place) {
   if (message.type().family() != Family::FlatBuffers || unknown_size(message) == 0) return;
   warn(place +
        ": it has data that the schema does not describe, which `anymsg dump` notes under "

@@ -11,9 +11,9 @@ namespace anymsg::cli {
 enum class AnyPayloads : std::uint8_t { Skip, Count };
 
 /// The size of the unknown fields, at every depth.
-std::size_t unknown_size(const MessageView& message, AnyPayloads payloads = AnyPayloads::Skip);
+std::size_t unknown_size(MessageView message, AnyPayloads payloads = AnyPayloads::Skip);
 
 /// Warns if a FlatBuffers message had data that its schema does not describe.
-void warn_of_unseen_data(const MessageView& message, const std::string& place);
+void warn_of_unseen_data(MessageView message, const std::string& place);
 
 }  // namespace anymsg::cli

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "message/parse_depth.hpp"
 #include "base/varint.hpp"
 #include "flatbuffers/codec.hpp"
 #include "message/edit.hpp"
+#include "message/parse_depth.hpp"
 #include "message/unseen.hpp"
 
 namespace anymsg::detail {
@@ -119,8 +119,9 @@ class FlatDecoder {
     if (vtable < 0) fail_at(start, ErrorCode::Malformed, "a table's vtable lies before the input");
     const auto position = static_cast<std::size_t>(vtable);
     const auto size = load<std::uint16_t>(bytes_at(position, 4, "a vtable").data());
-    if (size < 4 || size % 2 != 0)
+    if (size < 4 || size % 2 != 0) {
       fail_at(position, ErrorCode::Malformed, "a vtable has size ", size);
+    }
     // A shared vtable is scanned once for each table, though that takes no memory.
     if (size > work_left_) {
       fail_at(start, ErrorCode::LimitExceeded,
@@ -150,8 +151,9 @@ class FlatDecoder {
 
   void read_field(const Table& table, Node& node, const FieldDef& field) {
     const std::size_t position = table.position_of(field.number);
-    if (holds_unions(field))
+    if (holds_unions(field)) {
       return read_unions(table.position_of(field.number - 1), position, node, field);
+    }
     if (position == 0) return;
     if (!field.is_repeated) return read_value(position, node, field);
     padding_ = std::max<std::size_t>(padding_, field.flat.alignment);
@@ -168,8 +170,9 @@ class FlatDecoder {
   Cell read_string(std::size_t start) {
     const std::size_t size = read<std::uint32_t>(start);
     const std::string_view text = bytes_at(start + flat_offset_size, size + 1, "a string");
-    if (text.back() != '\0')
+    if (text.back() != '\0') {
       fail_at(start, ErrorCode::Malformed, "a string does not end with a zero byte");
+    }
     return Cell::of_text(text.substr(0, size), arena_);
   }
 
@@ -223,13 +226,12 @@ class FlatDecoder {
     if (number == 0) return;
     const FieldDef* const member = type.find(number);
     if (member == nullptr) return note(node, type, Unseen::UnionMember, number);
-    within(*member,
-           [&] {
-             if (position != 0) return read_value(position, node, *member);
-             if (member->kind != Kind::Message) return assign(node, *member, Cell{}, arena_);
-             const auto deeper = depth_.descend(position);
-             mutable_child(node, *member, arena_);
-           });
+    within(*member, [&] {
+      if (position != 0) return read_value(position, node, *member);
+      if (member->kind != Kind::Message) return assign(node, *member, Cell{}, arena_);
+      const auto deeper = depth_.descend(position);
+      mutable_child(node, *member, arena_);
+    });
   }
 
   void read_unions(std::size_t type_position, std::size_t position, Node& node,
@@ -251,11 +253,10 @@ class FlatDecoder {
     for (std::size_t index = 0; index < values.count; ++index) {
       const std::size_t element = values.first + index * flat_offset_size;
       const auto deeper = depth_.descend(element);
-      within(index,
-             [&] {
-               read_union(read<std::uint8_t>(types.first + index), element,
-                          append_child(node, field, arena_), *field.message);
-             });
+      within(index, [&] {
+        read_union(read<std::uint8_t>(types.first + index), element,
+                   append_child(node, field, arena_), *field.message);
+      });
     }
   }
 

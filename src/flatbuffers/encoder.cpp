@@ -90,17 +90,16 @@ class FlatEncoder {
     for_each_by_number(node, type, [&](const FieldDef& field) {
       const std::size_t count = field.is_repeated ? node.list_size(field) : 1;
       const char* const slots = field.is_repeated ? node.list(field)->data() : node.slot(field);
-      within(field,
-             [&] {
-               if (field.is_repeated && count != field.flat.fixed_length) {
-                 fail(ErrorCode::InvalidValue, "the array has ", counted(count, "element"),
-                      ", not ", field.flat.fixed_length);
-               }
-               for (std::size_t i = 0; i < count; ++i) {
-                 fill_inline(out + field.flat.offset + i * inline_size(field),
-                             slots + i * field.width, field);
-               }
-             });
+      within(field, [&] {
+        if (field.is_repeated && count != field.flat.fixed_length) {
+          fail(ErrorCode::InvalidValue, "the array has ", counted(count, "element"), ", not ",
+               field.flat.fixed_length);
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+          fill_inline(out + field.flat.offset + i * inline_size(field), slots + i * field.width,
+                      field);
+        }
+      });
     });
   }
 
@@ -110,8 +109,7 @@ class FlatEncoder {
   }
 
   static bool is_inline(const FieldDef& element) {
-    return is_scalar(element.storage) ||
-           holds_structs(element);
+    return is_scalar(element.storage) || holds_structs(element);
   }
 
   static std::size_t alignment_of(const FieldDef& element) {
@@ -159,12 +157,11 @@ class FlatEncoder {
     std::vector<Offset> targets;
     for (const std::size_t index : writing_order(list, field)) {
       const char* const slot = list.data() + index * field.width;
-      within(index,
-             [&] {
-               if (!is_inline(field)) return targets.push_back(write_target(slot, field));
-               structs.append(size, '\0');
-               fill_inline(&structs[structs.size() - size], slot, field);
-             });
+      within(index, [&] {
+        if (!is_inline(field)) return targets.push_back(write_target(slot, field));
+        structs.append(size, '\0');
+        fill_inline(&structs[structs.size() - size], slot, field);
+      });
     }
     return is_inline(field) ? write_inline(structs) : write_offsets(targets);
   }
@@ -175,8 +172,7 @@ class FlatEncoder {
     const FieldDef* const member = node.which(type.oneofs[0]);
     numbers += static_cast<char>(member != nullptr ? member->number : 0);
     if (member == nullptr) return {};
-    return within(*member,
-                  [&] { return write_target(node.slot(*member), *member); });
+    return within(*member, [&] { return write_target(node.slot(*member), *member); });
   }
 
   void prepare_unions(const Node& node, const FieldDef& field) {
@@ -194,8 +190,8 @@ class FlatEncoder {
     }
     std::vector<Offset> targets;
     for (const Node* const element : node.list(field)->elements<Node*>()) {
-      targets.push_back(within(targets.size(),
-                               [&] { return write_union(*element, *field.message, numbers); }));
+      targets.push_back(
+          within(targets.size(), [&] { return write_union(*element, *field.message, numbers); }));
     }
     pending_.push_back({field.number, flat_offset_size, write_offsets(targets)});
     pending_.push_back({field.number - 1, flat_offset_size,
@@ -219,9 +215,8 @@ class FlatEncoder {
     check_nothing_is_lost(node, type);
     const std::size_t first_field = pending_.size();
     const std::size_t first_byte = inline_bytes_.size();
-    for_each_by_number(node, type, [&](const FieldDef& field) {
-      within(field, [&] { prepare(node, field); });
-    });
+    for_each_by_number(
+        node, type, [&](const FieldDef& field) { within(field, [&] { prepare(node, field); }); });
     check_room(0);
 
     const auto fields = std::span(pending_).subspan(first_field);

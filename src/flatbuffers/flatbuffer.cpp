@@ -34,7 +34,7 @@ Result<DynamicMessage> parse_flatbuffer(const MessageType& type, std::string_vie
                    [&](MessageRef target) { return merge_flatbuffer(target, bytes, options); });
 }
 
-Result<void> append_flatbuffer(std::string& out, const MessageView& message,
+Result<void> append_flatbuffer(std::string& out, MessageArg message,
                                const FlatBufferWriteOptions& options) {
   return guarded([&] {
     require_table(Access::type(message));
@@ -43,8 +43,7 @@ Result<void> append_flatbuffer(std::string& out, const MessageView& message,
   });
 }
 
-Result<std::string> to_flatbuffer(const MessageView& message,
-                                  const FlatBufferWriteOptions& options) {
+Result<std::string> to_flatbuffer(MessageArg message, const FlatBufferWriteOptions& options) {
   return write_new([&](std::string& out) { return append_flatbuffer(out, message, options); });
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/output.hpp"
 #include "base/source_text.hpp"
+#include "base/utf8.hpp"
 #include "json/field_json.hpp"
 #include "json/reader.hpp"
 #include "json/writer.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 using namespace detail;
 
-void write(std::string& out, const MessageView& message, const JsonStyle& style) {
+void write(std::string& out, MessageView message, const JsonStyle& style) {
   JsonWriter(out, style).write_document(Access::node(message), Access::type(message));
 }
 
@@ -51,8 +52,7 @@ Result<DynamicMessage> parse_json(const MessageType& type, std::string_view json
   return parse_new(type, [&](MessageRef target) { return merge_json(target, json, options); });
 }
 
-Result<void> append_json(std::string& out, const MessageView& message,
-                         const JsonWriteOptions& options) {
+Result<void> append_json(std::string& out, MessageArg message, const JsonWriteOptions& options) {
   return append_or_restore(out, [&] {
     if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
     JsonStyle style = style_of(Dialect::Canonical, options);
@@ -61,16 +61,15 @@ Result<void> append_json(std::string& out, const MessageView& message,
   });
 }
 
-Result<std::string> to_json(const MessageView& message, const JsonWriteOptions& options) {
+Result<std::string> to_json(MessageArg message, const JsonWriteOptions& options) {
   return write_new([&](std::string& out) { return append_json(out, message, options); });
 }
 
-void append_debug_json(std::string& out, const MessageView& message,
-                       const DebugJsonOptions& options) {
+void append_debug_json(std::string& out, MessageArg message, const DebugJsonOptions& options) {
   write(out, message, debug_style(options));
 }
 
-std::string to_debug_json(const MessageView& message, const DebugJsonOptions& options) {
+std::string to_debug_json(MessageArg message, const DebugJsonOptions& options) {
   std::string out;
   append_debug_json(out, message, options);
   return out;
@@ -82,17 +81,34 @@ std::string to_debug_json(Field field, const Value& value, const DebugJsonOption
   return out;
 }
 
-void append_diagnostic_string(std::string& out, const MessageView& message) {
+std::string Value::to_string() const {
+  constexpr DebugJsonOptions one_line{.indent = 0};
+  if (kind_ == Kind::Message) return to_debug_json(as<MessageView>(), one_line);
+  if (is_integer(kind_)) return is_signed(kind_) ? concat(as<std::int64_t>()) : concat(bits_);
+  if (schema_.field != nullptr) return to_debug_json(Field(schema_.field), *this, one_line);
+  if (kind_ == Kind::String) {
+    return to_json_string(is_utf8(to_text()) ? to_text() : printable(to_text()));
+  }
+  std::string text;
+  JsonOutput out(text, Spacing::Compact, 0, Escaping::Controls);
+  if (kind_ == Kind::Bool) out.boolean(to_bool());
+  if (kind_ == Kind::Float) out.real(to_float());
+  if (kind_ == Kind::Double) out.real(to_double());
+  out.flush();
+  return text;
+}
+
+void append_diagnostic_string(std::string& out, MessageArg message) {
   write(out, message, {.dialect = Dialect::Diagnostic});
 }
 
-std::string to_diagnostic_string(const MessageView& message) {
+std::string to_diagnostic_string(MessageArg message) {
   std::string out;
   append_diagnostic_string(out, message);
   return out;
 }
 
-std::ostream& operator<<(std::ostream& out, const MessageView& message) {
+std::ostream& operator<<(std::ostream& out, MessageArg message) {
   return out << to_diagnostic_string(message);
 }
 

@@ -22,8 +22,9 @@ std::size_t copy_plain(char* out, std::string_view text) noexcept {
     store(out + done, bytes);
     const auto marks = std::bit_cast<Cell>(needs_care(bytes));
     if (marks.low != 0) return done + static_cast<std::size_t>(std::countr_zero(marks.low)) / 8;
-    if (marks.high != 0)
+    if (marks.high != 0) {
       return done + 8 + static_cast<std::size_t>(std::countr_zero(marks.high)) / 8;
+    }
   }
 }
 

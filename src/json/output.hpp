@@ -57,8 +57,9 @@ class JsonOutput {
 
   ANYMSG_INLINE void close(char bracket) {
     --level_;
-    if (spacing == Spacing::Indented && !is_first_) [[unlikely]]
+    if (spacing == Spacing::Indented && !is_first_) [[unlikely]] {
       new_line();
+    }
     char* const at = room(2);
     *at = ' ';
     cursor_ = at + (spacing == Spacing::Spaced ? 1 : 0);
@@ -69,8 +70,9 @@ class JsonOutput {
   /// Comes before each element or member.
   ANYMSG_INLINE void next() {
     cursor_ = put_separator(room(2));
-    if (spacing == Spacing::Indented) [[unlikely]]
+    if (spacing == Spacing::Indented) [[unlikely]] {
       new_line();
+    }
   }
 
   /// Comes between a key and its value.
@@ -85,8 +87,9 @@ class JsonOutput {
   void key(std::string_view name);
   ANYMSG_INLINE void key(const FieldDef& field) {
     const std::size_t size = field.json_key.size;
-    if (size == 0 || spacing == Spacing::Indented) [[unlikely]]
+    if (size == 0 || spacing == Spacing::Indented) [[unlikely]] {
       return key(field.json_name);
+    }
     const std::size_t space = spacing == Spacing::Spaced ? 1 : 0;
     char* const at = put_separator(room(2 + sizeof(JsonKey)));
     store(at, field.json_key);
@@ -113,8 +116,9 @@ class JsonOutput {
 
   /// `text` is an identifier, which needs no escapes but may have any length.
   ANYMSG_INLINE void name(std::string_view text) {
-    if (text.size() > capacity - 2) [[unlikely]]
+    if (text.size() > capacity - 2) [[unlikely]] {
       return void(string(text));
+    }
     char* const at = room(text.size() + 2);
     copy_bytes(at + 1, text.data(), text.size());
     at[0] = at[text.size() + 1] = '"';
@@ -148,8 +152,9 @@ class JsonOutput {
 
   /// `size` is at most `capacity`.
   ANYMSG_INLINE char* room(std::size_t size) {
-    if (cursor_ > buffer_.data() + (capacity - size)) [[unlikely]]
+    if (cursor_ > buffer_.data() + (capacity - size)) [[unlikely]] {
       flush();
+    }
     return cursor_;
   }
 

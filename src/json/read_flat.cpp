@@ -3,17 +3,6 @@
 #include "message/edit.hpp"
 
 namespace anymsg::detail {
-namespace {
-
-constexpr std::string_view type_suffix = "_type";
-
-}  // namespace
-
-const FieldDef* JsonReader::union_typed_by(std::string_view key, const MessageDef& type) {
-  if (type.role != FlatRole::Table || !key.ends_with(type_suffix)) return nullptr;
-  const FieldDef* const field = type.by_name.find(key.substr(0, key.size() - type_suffix.size()));
-  return field != nullptr && holds_unions(*field) ? field : nullptr;
-}
 
 std::optional<std::int64_t> JsonReader::parse_flags(std::string_view names,
                                                     const EnumDef& enumeration) {
@@ -43,21 +32,19 @@ void JsonReader::read_union(const JsonToken& which, const JsonToken* value, Node
     reject(which, "union ", type.full_name, " has no member ", describe(which),
            is_named ? suggestion(tokens_.text(which), type.by_name.names()) : "");
   }
-  within(*member,
-         [&] {
-           if (value != nullptr && value->type != Type::Null)
-             return read_field(*value, node, *member);
-           if (member->kind != Kind::Message) return assign(node, *member, Cell{}, arena_);
-           const auto deeper = depth_.descend(tokens_.offset(which));
-           mutable_child(node, *member, arena_);
-         });
+  within(*member, [&] {
+    if (value != nullptr && value->type != Type::Null) return read_field(*value, node, *member);
+    if (member->kind != Kind::Message) return assign(node, *member, Cell{}, arena_);
+    const auto deeper = depth_.descend(tokens_.offset(which));
+    mutable_child(node, *member, arena_);
+  });
 }
 
 void JsonReader::read_unions(const JsonToken& object, Node& node, const FieldDef& field) {
-  const JsonToken* const type_key = find_key(object, concat(field.name(), type_suffix));
+  const JsonToken* const type_key = find_key(object, concat(field.name(), union_type_suffix));
   const JsonToken* const value_key = find_key(object, field.name());
   if (type_key == nullptr) {
-    reject(*value_key, "a union needs its type, as \"", field.name(), type_suffix, "\"");
+    reject(*value_key, "a union needs its type, as \"", field.name(), union_type_suffix, "\"");
   }
   const JsonToken& which = type_key[1];
   const JsonToken* const value = value_key != nullptr ? &value_key[1] : nullptr;
@@ -76,10 +63,9 @@ void JsonReader::read_unions(const JsonToken& object, Node& node, const FieldDef
   const JsonToken* each_type = which.first();
   const JsonToken* each_value = value->first();
   for (std::size_t index = 0; each_type != which.next() && each_value != value->next(); ++index) {
-    within(index,
-           [&] {
-             read_union(*each_type, each_value, append_child(node, field, arena_), *field.message);
-           });
+    within(index, [&] {
+      read_union(*each_type, each_value, append_child(node, field, arena_), *field.message);
+    });
     each_type = each_type->next();
     each_value = each_value->next();
   }

@@ -76,8 +76,9 @@ void JsonReader::read_any(const JsonToken& object, Node& node, const MessageDef&
   const JsonToken* const type_key = find_key(object, "@type");
   if (type_key == nullptr) reject(object, "an Any needs a \"@type\"");
   const std::string_view url = read_string(type_key[1]);
-  const MessageDef& payload_type =
-      placed(tokens_.offset(type_key[1]), [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
+  const MessageDef& payload_type = placed(tokens_.offset(type_key[1]), [&]() -> const MessageDef& {
+    return any_type_or_fail(type, url);
+  });
 
   const auto deeper = depth_.descend(tokens_.offset(object));
   const SpareNode payload(payload_type, arena_);

@@ -27,7 +27,7 @@ const FieldDef* JsonReader::find_member(const JsonToken& key, const MessageDef& 
   if (const FieldDef* const field = type.by_json_name.find(name)) return field;
   const FieldDef* const field = type.by_name.find(name);
   if (field != nullptr && !field->is_extension) return field;
-  if (const FieldDef* const unions = union_typed_by(name, type)) return unions;
+  if (const FieldDef* const unions = type.union_typed_by(name)) return unions;
   if (options_.ignore_unknown) return nullptr;
 
   const bool is_snake_case = name.find('_') != name.npos && !name.starts_with('[');
@@ -43,16 +43,15 @@ void JsonReader::read_members(const JsonToken& object, Node& node, const Message
     const FieldDef* const field = key != skipped_key ? find_member(*key, type) : nullptr;
     const JsonToken& value = key[1];
     if (field == nullptr || (value.type == Type::Null && !holds_null(*field))) continue;
-    within(*field,
-           [&] {
-             if (holds_unions(*field)) {  // It has two keys, and the first to come reads both.
-               if (seen.contains(*field)) return;
-               seen.claim(node, *field);
-               return read_unions(object, node, *field);
-             }
-             placed(tokens_.offset(*key), [&] { seen.claim(node, *field); });
-             read_field(value, node, *field);
-           });
+    within(*field, [&] {
+      if (holds_unions(*field)) {  // It has two keys, and the first to come reads both.
+        if (seen.contains(*field)) return;
+        seen.claim(node, *field);
+        return read_unions(object, node, *field);
+      }
+      placed(tokens_.offset(*key), [&] { seen.claim(node, *field); });
+      read_field(value, node, *field);
+    });
   }
 }
 
@@ -88,7 +87,8 @@ void JsonReader::read_map(const JsonToken& object, Node& node, const FieldDef& f
   expect(object, Type::Object, "an object");
   const bool is_new_map = !node.has(field);
   for (const JsonToken* key = object.first(); key != object.next(); key = key[1].next()) {
-    const auto deeper = depth_.descend(tokens_.offset(*key));  // An entry is a level, as it is on the wire.
+    const auto deeper =
+        depth_.descend(tokens_.offset(*key));  // An entry is a level, as it is on the wire.
     read_entry(*key, node, field, is_new_map);
   }
 }
@@ -103,17 +103,16 @@ void JsonReader::read_entry(const JsonToken& key, Node& node, const FieldDef& fi
       reject(key, "the key is given twice");
     }
   };
-  within(EntryStep{field, borrowed_key},
-         [&] {
-           if (element.kind == Kind::Message) {
-             const auto deeper = depth_.descend(tokens_.offset(token));
-             const Cell value = default_entry_value(field, arena_);
-             add(value);
-             read_message(token, *value.node(), *element.message);
-           } else if (const auto value = read_scalar(token, element)) {
-             add(*value);
-           }
-         });
+  within(EntryStep{field, borrowed_key}, [&] {
+    if (element.kind == Kind::Message) {
+      const auto deeper = depth_.descend(tokens_.offset(token));
+      const Cell value = default_entry_value(field, arena_);
+      add(value);
+      read_message(token, *value.node(), *element.message);
+    } else if (const auto value = read_scalar(token, element)) {
+      add(*value);
+    }
+  });
 }
 
 std::string JsonReader::describe(const JsonToken& token) const {

@@ -6,8 +6,8 @@
 
 #include <anymsg/json.hpp>
 
-#include "message/parse_depth.hpp"
 #include "json/tokens.hpp"
+#include "message/parse_depth.hpp"
 #include "message/parse_target.hpp"
 
 namespace anymsg::detail {
@@ -61,8 +61,6 @@ class JsonReader {
   /// `value` is null if it was left out.
   void read_union(const JsonToken& which, const JsonToken* value, Node& node,
                   const MessageDef& type);
-  /// The union field whose type goes by `key`, or null.
-  static const FieldDef* union_typed_by(std::string_view key, const MessageDef& type);
   static std::optional<std::int64_t> parse_flags(std::string_view names,
                                                  const EnumDef& enumeration);
 
@@ -70,8 +68,9 @@ class JsonReader {
   [[nodiscard]] const JsonToken* find_key(const JsonToken& object, std::string_view name) const;
 
   void expect(const JsonToken& token, Type type, std::string_view what) const {
-    if (token.type != type) [[unlikely]]
+    if (token.type != type) [[unlikely]] {
       reject_type(token, what);
+    }
   }
   [[nodiscard]] std::string_view read_string(const JsonToken& token) const {
     expect(token, Type::String, "a string");

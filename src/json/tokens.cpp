@@ -48,8 +48,9 @@ std::string cause_of(std::string_view what) {
 std::string advice_for(std::string_view cause, std::string_view rest) {
   if (!cause.starts_with("invalid literal")) return {};
   if (rest.starts_with('/') || rest.starts_with('#')) return "; JSON has no comments";
-  if (rest.starts_with("NaN") || rest.starts_with("Infinity"))
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
     return "; NaN and Infinity need quotes";
+  }
   return concat(" at ", quote(utf8_prefix(rest.substr(0, rest.find_first_of("\r\n")), 12)));
 }
 

@@ -31,16 +31,18 @@ void write_flat_real(JsonOutput& out, Real value) {
 }  // namespace
 
 void JsonWriter::write_flat_value(const char* slot, const FieldDef& element) {
-  if (!is_scalar(element.storage) || element.kind == Kind::Bool)
+  if (!is_scalar(element.storage) || element.kind == Kind::Bool) {
     return write_any_value(slot, element);
+  }
   if (element.kind == Kind::Float) return write_flat_real(out_, load<float>(slot));
   if (element.kind == Kind::Double) return write_flat_real(out_, load<double>(slot));
 
   const std::uint64_t bits = load_bits(slot, element.width);
   const std::int64_t number = to_number(bits, element.storage);
   if (element.kind == Kind::Enum && !style_.enums_as_numbers) {
-    if (const EnumValue* const named = element.enumeration->find(number))
+    if (const EnumValue* const named = element.enumeration->find(number)) {
       return out_.name(named->name);
+    }
     const std::string flags =
         element.enumeration->is_bit_flags ? flag_names(*element.enumeration, number) : "";
     if (!flags.empty()) return out_.name(flags);
@@ -77,11 +79,11 @@ void JsonWriter::write_union_type(const Node& node, const MessageDef& type) {
 
 void JsonWriter::write_union_value(const Node& node, const MessageDef& type) {
   if (const FieldDef* const member = node.which(type.oneofs[0])) {
-    return within(*member,
-                  [&] { write_flat_value(node.slot(*member), *member); });
+    return within(*member, [&] { write_flat_value(node.slot(*member), *member); });
   }
-  if (style_.dialect != Dialect::Debug || !node.has(type.unknown_slot()))
+  if (style_.dialect != Dialect::Debug || !node.has(type.unknown_slot())) {
     return out_.literal("null");
+  }
   write_flat(node, type);
 }
 
@@ -92,7 +94,7 @@ void JsonWriter::write_unions(const Node& node, const FieldDef& field) {
       (this->*write)(*node.list(field)->elements<Node*>()[index], *field.message);
     });
   };
-  out_.key(concat(field.json_name, "_type"));
+  out_.key(concat(field.json_name, union_type_suffix));
   write_each(&JsonWriter::write_union_type);
   out_.key(field);
   write_each(&JsonWriter::write_union_value);
@@ -100,12 +102,11 @@ void JsonWriter::write_unions(const Node& node, const FieldDef& field) {
 
 void JsonWriter::write_flat(const Node& node, const MessageDef& type) {
   const auto write_member = [&](const FieldDef& field) {
-    within(field,
-           [&] {
-             if (holds_unions(field)) return write_unions(node, field);
-             out_.key(field);
-             write_flat_field(node, field);
-           });
+    within(field, [&] {
+      if (holds_unions(field)) return write_unions(node, field);
+      out_.key(field);
+      write_flat_field(node, field);
+    });
   };
   out_.open('{');
   if (type.role == FlatRole::Struct || type.flat.key != nullptr || style_.print_defaults) {

@@ -50,11 +50,11 @@ void JsonWriter::write_document(const FieldDef& field, const Value& value) {
     const auto list = value.as<ListView>();
     const FieldDef& source = Access::def(list.field());
     source.owner->is_flat() ? write_flat_field(Access::node(list), source)
-                                         : write_field(Access::node(list), source);
+                            : write_field(Access::node(list), source);
   } else {
     const Cell cell = checked_cell(value, field.element(), 0);
     field.owner->is_flat() ? write_flat_value(slot_of(cell), field)
-                                        : write_any_value(slot_of(cell), field.element());
+                           : write_any_value(slot_of(cell), field.element());
   }
   out_.flush();
 }
@@ -95,12 +95,11 @@ void JsonWriter::write_any_value(const char* slot, const FieldDef& element) {
 ANYMSG_INLINE void JsonWriter::write_member(const Node& node, const FieldDef& field) {
   if (style_.dialect == Dialect::Diagnostic && csharp_omits(node, field)) return;
   field.json_key.size != 0 ? out_.key(field) : write_key(field);
-  within(field,
-         [&] {
-           if (!field.is_repeated) return write_value(node.slot(field), field);
-           if (field.is_map()) return write_map(node.map(field), field);
-           write_list(node.list(field), field);
-         });
+  within(field, [&] {
+    if (!field.is_repeated) return write_value(node.slot(field), field);
+    if (field.is_map()) return write_map(node.map(field), field);
+    write_list(node.list(field), field);
+  });
 }
 
 void JsonWriter::write_members(const Node& node, const MessageDef& type) {
@@ -117,10 +116,12 @@ void JsonWriter::write_members(const Node& node, const MessageDef& type) {
 }
 
 void JsonWriter::write_message(const Node& node, const MessageDef& type) {
-  if (type.well_known != WellKnown::None) [[unlikely]]
+  if (type.well_known != WellKnown::None) [[unlikely]] {
     return write_well_known(node, type);
-  if (type.is_flat()) [[unlikely]]
+  }
+  if (type.is_flat()) [[unlikely]] {
     return write_flat(node, type);
+  }
   out_.open('{');
   write_members(node, type);
   out_.close('}');
@@ -134,8 +135,9 @@ void JsonWriter::write_key(const FieldDef& field) {
   const std::string_view key =
       style_.original_names && !field.is_extension ? field.name() : field.json_name;
   const FieldDef* const read_as = field.owner->by_json_name.find(key);
-  if (read_as == nullptr || read_as == &field || style_.dialect == Dialect::Diagnostic)
+  if (read_as == nullptr || read_as == &field || style_.dialect == Dialect::Diagnostic) {
     return out_.key(key);
+  }
   if (style_.dialect == Dialect::Debug) return out_.key(concat(key, " (field ", field.number, ")"));
   fail(ErrorCode::InvalidValue, "the key ", quote(key), " of ", field.full_name,
        " would be read as ", read_as->full_name);
@@ -168,11 +170,10 @@ void JsonWriter::write_map(const MapBlock* map, const FieldDef& field) {
     std::size_t count = 0;
     map->for_each([&](const MapBlock::Entry& entry) {
       if (count++ >= style_.max_items) return;
-      within(EntryStep{field, entry.key},
-             [&] {
-               write_map_key(entry.key, field.map_key().storage);
-               write_value(slot_of(entry.value), field.map_value());
-             });
+      within(EntryStep{field, entry.key}, [&] {
+        write_map_key(entry.key, field.map_key().storage);
+        write_value(slot_of(entry.value), field.map_value());
+      });
     });
     if (count > style_.max_items) write_cut(style_.max_items, count, "entries");
   }

@@ -12,9 +12,7 @@ inline Node& writable(const Node* node) noexcept { return const_cast<Node&>(*nod
 
 /// Passes between the public handles and what they point to.
 struct Access {
-  static const FieldDef& def(Field field) noexcept {
-    return FieldDef::of(*field.slot_);
-  }
+  static const FieldDef& def(Field field) noexcept { return FieldDef::of(*field.slot_); }
   static const OneofDef& def(Oneof oneof) noexcept { return *oneof.def_; }
   static const MessageDef& def(const MessageType& type) noexcept { return *type.def_; }
   static const std::shared_ptr<const PoolDef>& pool(const MessageType& type) noexcept {
@@ -27,10 +25,7 @@ struct Access {
   static const Node& node(const MapView& map) noexcept { return *map.node_; }
 
   static Node& mutable_node(const MessageRef& message) noexcept { return writable(message.node_); }
-  static WriteContext context(const MessageRef& message) {
-    if (message.context_.arena == nullptr) misuse("this message was moved from");
-    return message.context_;
-  }
+  static WriteContext context(const MessageRef& message) noexcept { return message.context_; }
 
   /// For a `FieldMask`, which this layer does not know.
   template <class Mask>
@@ -46,19 +41,21 @@ struct Access {
   static std::uint64_t to_integer(const Value& value, IntegerRange range) {
     return value.to_integer(range.min, range.max);
   }
-  static const EnumDef* enumeration(const Value& value) noexcept {
-    return value.schema_.enumeration;
+  /// Where the value was read from, or null. A message does not say.
+  static const FieldDef* source(const Value& value) noexcept {
+    return value.kind_ != Kind::Message ? value.schema_.field : nullptr;
   }
 
   /// `number` is sign-extended, or the bits of a float.
-  static Value scalar(Kind kind, std::uint64_t number, const EnumDef* enumeration) noexcept {
+  static Value scalar(Kind kind, std::uint64_t number, const FieldDef* source) noexcept {
     Value value(kind, number);
-    value.schema_.enumeration = enumeration;
+    value.schema_.field = source;
     return value;
   }
-  static Value text(Kind kind, std::string_view text) noexcept {
+  static Value text(std::string_view text, const FieldDef& source) noexcept {
     Value value(text);
-    value.kind_ = kind;
+    value.kind_ = source.kind;
+    value.schema_.field = &source;
     return value;
   }
 

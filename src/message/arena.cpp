@@ -48,8 +48,9 @@ void Arena::reset() noexcept {
 }
 
 bool Arena::may_contain(const char* address, std::size_t size) const noexcept {
-  if (lies_in(address, reinterpret_cast<const char*>(this + 1), root_size_ + first_room))
+  if (lies_in(address, reinterpret_cast<const char*>(this + 1), root_size_ + first_room)) {
     return true;
+  }
   // Shared blocks grow geometrically, so they are few.
   for (Header* block = blocks_; block != nullptr; block = block->next) {
     if (lies_in(address, block->data(), block->size)) return true;

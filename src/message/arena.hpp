@@ -45,18 +45,21 @@ class Arena {
 
   /// `size` is a positive multiple of `granule`.
   [[gnu::returns_nonnull]] ANYMSG_INLINE char* allocate(std::size_t size) {
-    if (size > largest_small) [[unlikely]]
+    if (size > largest_small) [[unlikely]] {
       return allocate_large(size);
+    }
     if ((free_classes_ & class_bit(size)) != 0) return reuse(size);
-    if (size > room()) [[unlikely]]
+    if (size > room()) [[unlikely]] {
       refill(size);
+    }
     return cut(size);
   }
 
   /// `size` is what it was allocated with.
   ANYMSG_INLINE void release(char* piece, std::size_t size) noexcept {
-    if (size > largest_small || free_lists_ == nullptr) [[unlikely]]
+    if (size > largest_small || free_lists_ == nullptr) [[unlikely]] {
       return release_slowly(piece, size);
+    }
     recycle(piece, size);
   }
 

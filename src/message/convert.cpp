@@ -10,7 +10,7 @@ namespace {
 
 Value scalar_value(std::uint64_t bits, const FieldDef& element) noexcept {
   return Access::scalar(element.kind, static_cast<std::uint64_t>(to_number(bits, element.storage)),
-                        element.enumeration);
+                        &element);
 }
 
 [[noreturn]] void reject_depth() {
@@ -19,6 +19,10 @@ Value scalar_value(std::uint64_t bits, const FieldDef& element) noexcept {
 
 std::uint64_t enum_bits(const Value& value, const FieldDef& element) {
   const EnumDef& enumeration = *element.enumeration;
+  if (value.kind() == Kind::Enum && Access::source(value)->type_name != element.type_name) {
+    misuse("expected a value of ", element.type_name, ", not of ",
+           Access::source(value)->type_name);
+  }
   std::uint64_t number = 0;
   if (value.kind() == Kind::String) {
     const auto name = value.as<std::string_view>();
@@ -72,7 +76,7 @@ Cell convert(const Value& value, const FieldDef& element, std::size_t depth) {
 }  // namespace
 
 Value read_value(const char* slot, const FieldDef& element) noexcept {
-  if (element.storage == Kind::String) return Access::text(element.kind, text_at(slot));
+  if (element.storage == Kind::String) return Access::text(text_at(slot), element);
   if (element.storage == Kind::Message) return MessageView(&node_at(slot), element.message);
   return scalar_value(load_bits(slot, element.width), element);
 }
@@ -81,7 +85,7 @@ Value read_field(const Node& node, const FieldDef& field) noexcept {
   if (field.is_list()) return ListView(&node, &field);
   if (field.is_map()) return MapView(&node, &field);
   if (node.has(field)) return read_value(node.slot(field), field);
-  if (field.storage == Kind::String) return Access::text(field.kind, field.default_text);
+  if (field.storage == Kind::String) return Access::text(field.default_text, field);
   if (field.storage == Kind::Message) return MessageView(field.message->empty_node, field.message);
   return scalar_value(field.default_bits, field);
 }
@@ -90,7 +94,7 @@ Cell checked_cell(const Value& value, const FieldDef& element, std::size_t depth
   try {
     return convert(value, element, depth);
   } catch (const UsageError& error) {
-    misuse(element.full_name, ": ", error.what());
+    misuse(element.full_name, ": ", error.error().message);
   }
 }
 
@@ -117,7 +121,7 @@ const MessageDef& message_type_of(const FieldDef& element) {
   return *element.message;
 }
 
-bool may_overlap(const MessageRef& target, const MessageView& source) {
+bool may_overlap(MessageRef target, MessageView source) {
   return Access::context(target).arena->may_contain(Access::node(source).bytes(),
                                                     Access::type(source).node_size);
 }

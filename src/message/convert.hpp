@@ -30,7 +30,7 @@ WriteContext child_context(WriteContext parent);
 const MessageDef& message_type_of(const FieldDef& element);
 
 /// False only if `source` is in another message than `target`.
-bool may_overlap(const MessageRef& target, const MessageView& source);
+bool may_overlap(MessageRef target, MessageView source);
 
 /// Throws `UsageError` unless the two are one type.
 void check_same_type(const MessageDef& expected, const MessageDef& given);

@@ -1,6 +1,8 @@
 #include "message/edit.hpp"
 
 #include <cstring>
+#include <string>
+#include <vector>
 
 namespace anymsg::detail {
 namespace {
@@ -64,8 +66,9 @@ void assign(Node& node, const FieldDef& field, const Cell& value, Arena& arena) 
 }
 
 Node& mutable_child(Node& node, const FieldDef& field, Arena& arena) {
-  if (!node.has(field))
+  if (!node.has(field)) {
     assign(node, field, Cell::of_node(Node::create(*field.message, arena)), arena);
+  }
   return *node.child(field);
 }
 
@@ -93,6 +96,24 @@ void remove_elements(Node& node, const FieldDef& field, std::size_t index, std::
   char* const gap = list.data() + index * field.width;
   std::memmove(gap, gap + count * field.width, (list.size - index - count) * field.width);
   list.size -= static_cast<std::uint32_t>(count);
+}
+
+void keep_elements(Node& node, const FieldDef& field, std::span<const std::size_t> indexes,
+                   Arena& arena) {
+  const std::size_t size = node.list_size(field);
+  if (size == 0) return;
+  const std::string before(node.list(field)->bytes(field.width));
+  std::vector<bool> is_kept(size);
+  std::size_t placed = 0;
+  const auto place = [&](std::size_t index) {
+    before.copy(node.element(field, placed++), field.width, index * field.width);
+    is_kept[index] = true;
+  };
+  for (const std::size_t index : indexes) place(index);
+  for (std::size_t index = 0; index < size; ++index) {
+    if (!is_kept[index]) place(index);
+  }
+  remove_elements(node, field, indexes.size(), size - indexes.size(), arena);
 }
 
 bool erase_entry(Node& node, const FieldDef& field, const Cell& key, Arena& arena) {

@@ -98,6 +98,10 @@ void append_bytes(Node& node, const FieldDef& field, std::string_view bytes, Are
 void remove_elements(Node& node, const FieldDef& field, std::size_t index, std::size_t count,
                      Arena& arena) noexcept;
 
+/// Keeps the elements at `indexes`, which are distinct, in that order, and releases the others.
+void keep_elements(Node& node, const FieldDef& field, std::span<const std::size_t> indexes,
+                   Arena& arena);
+
 /// Adds an entry or replaces its value. True if it added.
 ANYMSG_INLINE bool assign_entry(Node& node, const FieldDef& field, const MapBlock::Entry& entry,
                                 Arena& arena) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "message/convert.hpp"
 #include "message/copy.hpp"
@@ -33,7 +34,7 @@ const std::byte* ListView::scalars(Kind kind) const {
   return empty() ? nullptr : reinterpret_cast<const std::byte*>(node_->list(*field_)->data());
 }
 
-void ListRef::insert(std::size_t index, const Value& value) {
+void ListRef::insert(std::size_t index, const Value& value) const {
   check_range(*this, index, 0);
   const Cell cell = owned_cell(value, *field_, context_);
   append(writable(node_), *field_, cell, *context_.arena);
@@ -42,7 +43,7 @@ void ListRef::insert(std::size_t index, const Value& value) {
   cell.store_to(slot, field_->width);
 }
 
-void ListRef::set(std::size_t index, const Value& value) {
+void ListRef::set(std::size_t index, const Value& value) const {
   check_range(*this, index, 1);
   const Cell cell = owned_cell(value, *field_, context_);
   char* const slot = node_->element(*field_, index);
@@ -50,46 +51,83 @@ void ListRef::set(std::size_t index, const Value& value) {
   cell.store_to(slot, field_->width);
 }
 
-void ListRef::remove(std::size_t index, std::size_t count) {
+void ListRef::remove(std::size_t index, std::size_t count) const {
   check_range(*this, index, count);
   remove_elements(writable(node_), *field_, index, count, *context_.arena);
 }
 
-MessageRef ListRef::add_message() {
+MessageRef ListRef::add_message() const {
   const MessageDef& type = message_type_of(*field_);
   const WriteContext context = child_context(context_);
   return {&append_child(writable(node_), *field_, *context.arena), &type, context};
 }
 
-MessageRef ListRef::mutable_message(std::size_t index) {
+MessageRef ListRef::mutable_message(std::size_t index) const {
   const MessageDef& type = message_type_of(*field_);
   check_range(*this, index, 1);
   return {node_->list(*field_)->elements<Node*>()[index], &type, child_context(context_)};
 }
 
-void ListRef::append_values(std::span<const Value> values) {
+IndexRange<ListRef, MessageRef> ListRef::mutable_messages() const noexcept {
+  return IndexRange<ListRef, MessageRef>(*this);
+}
+
+void ListRef::make_present() const {
+  if (field_->has_presence) reserve(writable(node_), *field_, 0, field_->width, *context_.arena);
+}
+
+void ListRef::append_list(ListView source) const {
+  const FieldDef& other = *source.field_;
+  const bool is_plain_copy =
+      !source.empty() && is_scalar(other.storage) &&
+      (other.enumeration == nullptr || other.enumeration == field_->enumeration);
+  if (is_plain_copy) {
+    return append_scalars(other.storage, source.node_->list(other)->bytes(other.width));
+  }
+  append_values(gather<Value, Value>(source));
+}
+
+void ListRef::append_values(std::span<const Value> values) const {
   // All are checked first, and copied out of this list's cells before those can move.
   std::vector<Cell> cells;
   cells.reserve(values.size());
   for (const Value& value : values) cells.push_back(checked_cell(value, *field_, context_.depth));
   for (Cell& cell : cells) cell = clone_value(cell, *field_, *context_.arena);
   for (const Cell& cell : cells) append(writable(node_), *field_, cell, *context_.arena);
+  make_present();
 }
 
-void ListRef::append_scalars(Kind kind, std::span<const std::byte> bytes) {
-  const std::string_view data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  const ListBlock* const list = node_->list(*field_);
-  const bool overlaps =
-      list != nullptr && lies_in(data.data(), list->data(), list->bytes(field_->width).size());
-  if (kind == field_->storage && field_->encoding != Encoding::ClosedEnum && !overlaps) {
-    return append_bytes(writable(node_), *field_, data, *context_.arena);
+void ListRef::append_scalars(Kind kind, std::string_view bytes) const {
+  if (kind != field_->storage || field_->encoding == Encoding::ClosedEnum || bytes.empty()) {
+    std::vector<Value> values;
+    for (std::size_t offset = 0; offset < bytes.size(); offset += width_of(kind)) {
+      const std::int64_t number = to_number(load_bits(&bytes[offset], width_of(kind)), kind);
+      values.push_back(Access::scalar(kind, static_cast<std::uint64_t>(number), nullptr));
+    }
+    return append_values(values);
   }
-  std::vector<Value> values;
-  for (std::size_t offset = 0; offset < data.size(); offset += width_of(kind)) {
-    const std::int64_t number = to_number(load_bits(&data[offset], width_of(kind)), kind);
-    values.push_back(Access::scalar(kind, static_cast<std::uint64_t>(number), nullptr));
+  std::string copy;
+  if (!empty() && lies_in(bytes.data(), node_->element(*field_, 0), size() * field_->width)) {
+    bytes = copy = bytes;
   }
-  append_values(values);
+  append_bytes(writable(node_), *field_, bytes, *context_.arena);
+}
+
+void ListRef::swap_elements(std::size_t a, std::size_t b) const {
+  check_range(*this, std::max(a, b), 1);
+  char* const slot = node_->element(*field_, a);
+  if (a != b) std::swap_ranges(slot, slot + field_->width, node_->element(*field_, b));
+}
+
+std::vector<std::size_t> ListRef::indexes() const {
+  std::vector<std::size_t> all(size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+void ListRef::keep_only(std::span<const std::size_t> kept) const {
+  if (!kept.empty()) check_range(*this, std::ranges::max(kept), 1);  // A callback may have edited.
+  keep_elements(writable(node_), *field_, kept, *context_.arena);
 }
 
 }  // namespace anymsg

@@ -69,20 +69,20 @@ std::size_t MapView::cursor_after(std::size_t cursor) const noexcept {
   return cursor;
 }
 
-bool MapRef::insert(const Value& key, const Value& value) {
+bool MapRef::insert(const Value& key, const Value& value) const {
   const Cell checked_key = key_cell(key, *field_);
   const Cell owned_value = owned_cell(value, field_->map_value(), context_);
   return assign_entry(writable(node_), *field_,
                       {checked_key.copied_to(*context_.arena), owned_value}, *context_.arena);
 }
 
-bool MapRef::erase(const Value& key) {
+bool MapRef::erase(const Value& key) const {
   return erase_entry(writable(node_), *field_, sought_key(key, *field_), *context_.arena);
 }
 
-void MapRef::clear() { clear_field(writable(node_), *field_, *context_.arena); }
+void MapRef::clear() const { clear_field(writable(node_), *field_, *context_.arena); }
 
-MessageRef MapRef::mutable_message(const Value& key) {
+MessageRef MapRef::mutable_message(const Value& key) const {
   const MessageDef& type = message_type_of(field_->map_value());
   const WriteContext context = child_context(context_);
   if (const MapBlock::Entry* const entry = find_entry(*node_, *field_, key)) {

@@ -1,7 +1,7 @@
 #include "message/convert.hpp"
 #include "message/equality.hpp"
-#include "message/required.hpp"
 #include "message/hash.hpp"
+#include "message/required.hpp"
 
 namespace anymsg {
 namespace {
@@ -69,12 +69,12 @@ UnknownFields MessageView::unknown_fields() const noexcept {
 
 bool MessageView::is_initialized() const { return detail::is_initialized(*node_, *type_); }
 
-bool operator==(const MessageView& a, const MessageView& b) {
+bool operator==(MessageArg a, MessageArg b) {
   return &Access::type(a) == &Access::type(b) &&
          nodes_equal(Access::node(a), Access::node(b), Access::type(a));
 }
 
-std::size_t hash(const MessageView& message) {
+std::size_t hash(MessageArg message) {
   return hash_node(Access::node(message), Access::type(message));
 }
 

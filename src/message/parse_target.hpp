@@ -20,7 +20,7 @@ inline std::size_t memory_budget(const Limits& limits, std::size_t input_size) n
 /// keeps the input safe if that is part of the very message being written.
 class ParseTarget {
  public:
-  ParseTarget(const MessageRef& target, std::string_view input, const Limits& limits)
+  ParseTarget(MessageRef target, std::string_view input, const Limits& limits)
       : node(Access::mutable_node(target)),
         type(Access::type(target)),
         arena(*Access::context(target).arena),
@@ -56,7 +56,7 @@ class ParseTarget {
 /// The `parse_` form of a codec, given its `merge_` form.
 template <class Merge>
 Result<DynamicMessage> parse_new(const MessageType& type, const Merge& merge) {
-  Result<DynamicMessage> result{DynamicMessage(type)};
+  Result<DynamicMessage> result(std::in_place, type);
   if (const Result<void> merged = merge(MessageRef(*result)); !merged) result = merged.error();
   return result;
 }

@@ -27,12 +27,10 @@ void report_missing_inside(const Node& node, const FieldDef& field) {
 
 void report_missing(const Node& node, const MessageDef& type) {
   for (const FieldDef& field : type.declared()) {
-    within(field,
-           [&] {
-             if (node.has(field)) return report_missing_inside(node, field);
-             if (field.is_required)
-               fail(ErrorCode::MissingRequired, "this required field is missing");
-           });
+    within(field, [&] {
+      if (node.has(field)) return report_missing_inside(node, field);
+      if (field.is_required) fail(ErrorCode::MissingRequired, "this required field is missing");
+    });
   }
 }
 

@@ -20,10 +20,12 @@ enum class Unseen : std::uint8_t {
 inline std::string describe_unseen(const RawField& note) {
   const auto is = [&](Unseen kind) { return note.number == static_cast<std::uint32_t>(kind); };
   if (is(Unseen::Field)) return concat("field id ", note.integer, ", which the schema lacks");
-  if (is(Unseen::UnionMember))
+  if (is(Unseen::UnionMember)) {
     return concat("union member ", note.integer, ", which the schema lacks");
-  if (is(Unseen::TrailingData))
+  }
+  if (is(Unseen::TrailingData)) {
     return concat(counted(note.contents.size(), "byte"), " after the buffer");
+  }
   return concat("protobuf field ", note.number);
 }
 

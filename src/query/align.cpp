@@ -23,11 +23,13 @@ class EditSearch {
       for (std::ptrdiff_t diagonal = -edits; diagonal <= edits; diagonal += 2) {
         std::ptrdiff_t x = start_of(edits, diagonal);
         while (x < std::ssize(before_) && x - diagonal < std::ssize(after_) &&
-               matches(x, x - diagonal))
+               matches(x, x - diagonal)) {
           ++x;
+        }
         reaches_.push_back(x);
-        if (x >= std::ssize(before_) && x - diagonal >= std::ssize(after_))
+        if (x >= std::ssize(before_) && x - diagonal >= std::ssize(after_)) {
           return trace(edits, diagonal);
+        }
       }
     }
     return std::nullopt;
@@ -82,8 +84,10 @@ std::vector<Pairing> longest_increasing(const std::vector<Pairing>& pairs) {
     (place == tails.end() ? tails.emplace_back() : *place) = i;
   }
   std::vector<Pairing> longest(tails.size());
-  for (std::size_t left = tails.size(), i = left > 0 ? tails.back() : 0; left > 0; i = previous[i])
+  for (std::size_t left = tails.size(), i = left > 0 ? tails.back() : 0; left > 0;
+       i = previous[i]) {
     longest[--left] = pairs[i];
+  }
   return longest;
 }
 
@@ -114,8 +118,9 @@ std::vector<Pairing> pair_similar(std::vector<Trait> before, std::vector<Trait> 
   std::vector<Pairing> votes;
   for (const Trait& trait : only_unique(std::move(before))) {
     const auto other = std::ranges::lower_bound(offered, trait.hash, {}, &Trait::hash);
-    if (other != offered.end() && other->hash == trait.hash)
+    if (other != offered.end() && other->hash == trait.hash) {
       votes.push_back({trait.element, other->element});
+    }
   }
   std::ranges::sort(votes, {},
                     [](const Pairing& vote) { return std::pair(vote.before, vote.after); });

@@ -9,20 +9,21 @@ namespace {
 
 using namespace detail;
 
-const MessageDef& type_of_any(const MessageView& any) {
+const MessageDef& type_of_any(MessageView any) {
   const MessageDef& type = Access::type(any);
-  if (type.well_known != WellKnown::Any)
+  if (type.well_known != WellKnown::Any) {
     misuse("expected a google.protobuf.Any, not ", type.full_name);
+  }
   return type;
 }
 
-std::string_view url_of(const MessageView& any) {
+std::string_view url_of(MessageView any) {
   return Access::node(any).text(any_url_field(type_of_any(any)));
 }
 
 }  // namespace
 
-Result<void> pack_any(MessageRef any, const MessageView& payload, const AnyPackOptions& options) {
+Result<void> pack_any(MessageRef any, MessageArg payload, const AnyPackOptions& options) {
   const MessageDef& type = type_of_any(any);
   const Result<std::string> bytes = to_binary(payload, options.binary);
   if (!bytes) return bytes.error();
@@ -33,13 +34,13 @@ Result<void> pack_any(MessageRef any, const MessageView& payload, const AnyPackO
   return {};
 }
 
-Result<DynamicMessage> unpack_any(const MessageView& any, const BinaryParseOptions& options) {
+Result<DynamicMessage> unpack_any(MessageArg any, const BinaryParseOptions& options) {
   const Result<MessageType> type =
       guarded([&] { return MessageType(&any_type_or_fail(type_of_any(any), url_of(any))); });
   return type ? unpack_any(any, *type, options) : type.error();
 }
 
-Result<DynamicMessage> unpack_any(const MessageView& any, const MessageType& type,
+Result<DynamicMessage> unpack_any(MessageArg any, const MessageType& type,
                                   const BinaryParseOptions& options) {
   if (!url_of(any).ends_with(concat("/", type.full_name()))) {
     return Error{

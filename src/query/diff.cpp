@@ -6,9 +6,9 @@
 #include "base/scoped_value.hpp"
 #include "message/convert.hpp"
 #include "message/equality.hpp"
+#include "query/diff_place.hpp"
 #include "query/diff_rules.hpp"
 #include "query/list_pairing.hpp"
-#include "query/diff_place.hpp"
 #include "wire/any.hpp"
 
 namespace anymsg {
@@ -36,8 +36,9 @@ class Differ {
     if (!unpacks || !compare_payloads(before, after, type, place, rules)) {
       for (const FieldDef& field : type.declared()) {
         if (is_settled()) return;
-        if (before.has(field) || after.has(field))
+        if (before.has(field) || after.has(field)) {
           compare_field(before, after, {&place, &field}, rules.at_field(field));
+        }
       }
     }
     compare_unknown(before, after, type, place);
@@ -117,18 +118,22 @@ class Differ {
     const auto slot_in = [&](const Node& node) {
       return node.has(field) ? node.slot(field) : slot_of(fallback);
     };
-    if (field.kind == Kind::Message)
+    if (field.kind == Kind::Message) {
       return compare_values(slot_in(before), slot_in(after), place, rules);
-    if (!are_alike(slot_in(before), slot_in(after), field))
+    }
+    if (!are_alike(slot_in(before), slot_in(after), field)) {
       record(place, read_field(before, field), read_field(after, field));
+    }
   }
 
   [[nodiscard]] bool are_alike(const char* before, const char* after,
                                const FieldDef& element) const {
-    if (Cell::load_from(before, element.width) == Cell::load_from(after, element.width))
+    if (Cell::load_from(before, element.width) == Cell::load_from(after, element.width)) {
       return true;
-    if (options_.tolerance <= 0 || (element.kind != Kind::Float && element.kind != Kind::Double))
+    }
+    if (options_.tolerance <= 0 || (element.kind != Kind::Float && element.kind != Kind::Double)) {
       return false;
+    }
     return std::abs(read_value(before, element).as<double>() -
                     read_value(after, element).as<double>()) <= options_.tolerance;
   }
@@ -143,8 +148,9 @@ class Differ {
       return compare_messages(node_at(before), node_at(after), *element.message, place,
                               rules.inside());
     }
-    if (!are_alike(before, after, element))
+    if (!are_alike(before, after, element)) {
       record(place, read_value(before, element), read_value(after, element));
+    }
   }
 
   void compare_maps(const MapBlock* before, const MapBlock* after, const Place& place,
@@ -201,8 +207,9 @@ class Differ {
     elements.reserve(node.list_size(field));
     for (std::size_t index = 0; index < node.list_size(field); ++index) {
       const char* const slot = node.element(field, index);
-      if (rules.empty() || !rules.at_element(Cell::of_bits(index), slot).ignores())
+      if (rules.empty() || !rules.at_element(Cell::of_bits(index), slot).ignores()) {
         elements.push_back({index, slot});
+      }
     }
     return elements;
   }
@@ -215,8 +222,7 @@ class Differ {
       const std::string_view new_bytes = new_node.list(field)->bytes(field.width);
       if (old_bytes == new_bytes) return;
       // A FlatBuffers vector of bytes is what protobuf calls bytes, unless little of it differs.
-      if (is_integer(field.kind) && field.width == 1 && rules.empty() &&
-          differing_span(old_bytes, new_bytes) > 64) {
+      if (is_byte_list(field) && rules.empty() && differing_span(old_bytes, new_bytes) > 64) {
         return record(list, read_field(old_node, field), read_field(new_node, field));
       }
     }
@@ -224,8 +230,9 @@ class Differ {
     const std::vector<Element> all_after = elements_of(new_node, field, rules);
     Elements before = all_before;
     Elements after = all_after;
-    if (const FieldDef* const key = rules.key())
+    if (const FieldDef* const key = rules.key()) {
       return compare_pairs(before, after, pair_by_key(before, after, *key), list, rules);
+    }
 
     const auto has_both = [&] { return !before.empty() && !after.empty(); };
     while (has_both() && count_as_equal(before.front(), after.front(), list, rules)) {
@@ -255,8 +262,9 @@ class Differ {
     for (const Pairing& pair : pairs) is_paired[pair.after] = true;
     Pairing next{0, 0};
     const auto report_up_to = [&](Pairing stop) {
-      for (; next.before < stop.before; ++next.before)
+      for (; next.before < stop.before; ++next.before) {
         compare_elements(&before[next.before], nullptr, list, rules);
+      }
       for (; next.after < stop.after; ++next.after) {
         if (!is_paired[next.after]) compare_elements(nullptr, &after[next.after], list, rules);
       }
@@ -278,7 +286,7 @@ class Differ {
 
 }  // namespace
 
-Result<std::vector<Change>> diff(const MessageView& before, const MessageView& after,
+Result<std::vector<Change>> diff(MessageView before, MessageView after,
                                  const DiffOptions& options) {
   check_same_type(Access::type(before), Access::type(after));
   return guarded([&] {

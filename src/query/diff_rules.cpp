@@ -10,8 +10,9 @@ std::vector<DiffRules::Compiled> DiffRules::compile(const MessageType& type,
                                                     const DiffOptions& options) {
   std::vector<Compiled> compiled;
   compiled.reserve(options.ignore.size() + options.keys.size());
-  for (const std::string& path : options.ignore)
+  for (const std::string& path : options.ignore) {
     compiled.push_back({compile_path(type, path, Subscripts::Implied), nullptr});
+  }
   for (const ListKey& key : options.keys) {
     CompiledPath path = compile_path(type, concat(key.list, ".", key.field), Subscripts::Implied);
     const FieldDef& field = *path.steps.back().field;
@@ -45,8 +46,9 @@ DiffRules DiffRules::at_field(const FieldDef& field, const MessageDef* payload_t
 DiffRules DiffRules::at_element(const Cell& position, const char* slot) const {
   DiffRules next;
   for (const Rule& rule : rules_) {
-    if (rule.steps.front().selects(position, slot))
+    if (rule.steps.front().selects(position, slot)) {
       next.rules_.push_back({rule.steps, rule.key, true});
+    }
   }
   return next;
 }

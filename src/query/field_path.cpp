@@ -30,8 +30,7 @@ void find_below(const PathMatch& parent, Steps steps, std::vector<PathMatch>& ma
     const std::size_t path_size = match.path.size();
     for_each_selected(Access::node(message), step, [&](const Cell& position, const char* slot) {
       match.path.resize(path_size);
-      match.path +=
-          subscript(field, position);
+      match.path += subscript(field, position);
       reach(read_value(slot, field.element()));
     });
   }
@@ -49,7 +48,7 @@ Result<FieldPath> FieldPath::compile(const MessageType& type, std::string_view t
 
 std::string_view FieldPath::text() const noexcept { return path_->text; }
 
-std::vector<PathMatch> FieldPath::find(const MessageView& message) const {
+std::vector<PathMatch> FieldPath::find(MessageView message) const {
   check_same_type(Access::def(path_->type), Access::type(message));
   std::vector<PathMatch> matches;
   find_below({"", Field(path_->steps.front().field), message}, path_->steps, matches);

@@ -5,6 +5,7 @@
 #include <anymsg/json.hpp>
 
 #include "message/convert.hpp"
+#include "message/edit.hpp"
 #include "query/held_value.hpp"
 #include "query/selection.hpp"
 
@@ -49,8 +50,9 @@ class Editor {
     } else {
       value_ ? payload->copy_from(value_->as<MessageView>()) : payload->clear();
     }
-    if (count > 0)
+    if (count > 0) {
       any.set(Field(steps.front().field), to_binary(*payload, {.allow_partial = true}).value());
+    }
     return count;
   }
 
@@ -61,11 +63,13 @@ class Editor {
     for_each_selected(Access::node(message), step, [&](const Cell& position, const char* /*slot*/) {
       positions.push_back(position);
     });
-    if (positions.empty() && creates(steps, may_create))
+    if (positions.empty() && creates(steps, may_create)) {
       positions.push_back(step.literal.cell(field.map_key()));
+    }
     if (positions.empty()) return 0;
-    if (steps.size() == 1 && field.is_list() && !value_)
-      return remove_all(message.mutable_list(Field(&field)), positions);
+    if (steps.size() == 1 && field.is_list() && !value_) {
+      return remove_all(message, field, positions);
+    }
 
     std::size_t count = 0;
     const bool may_create_below = may_create && step.selector != Selector::All;
@@ -100,22 +104,14 @@ class Editor {
     }
   }
 
-  /// Gathers them at the end first, so that nothing moves more than once.
-  static std::size_t remove_all(ListRef list, std::span<const Cell> indexes) {
-    const FieldDef& field = Access::def(list.field());
-    char* const data = Access::node(list).list(field)->data();
-    std::size_t kept = 0;
-    auto doomed = indexes.begin();
-    for (std::size_t index = 0; index < list.size(); ++index) {
-      if (doomed != indexes.end() && doomed->low == index) {
-        ++doomed;
-      } else if (kept++ != index) {
-        char* const slot = data + index * field.width;
-        std::swap_ranges(slot, slot + field.width, data + (kept - 1) * field.width);
-      }
+  static std::size_t remove_all(MessageRef message, const FieldDef& field,
+                                std::span<const Cell> doomed) {
+    std::vector<std::size_t> kept;
+    for (std::size_t index = 0; index < Access::node(message).list_size(field); ++index) {
+      if (!std::ranges::binary_search(doomed, index, {}, &Cell::low)) kept.push_back(index);
     }
-    list.remove(kept, indexes.size());
-    return indexes.size();
+    keep_elements(Access::mutable_node(message), field, kept, *Access::context(message).arena);
+    return doomed.size();
   }
 
   std::optional<Value> value_;
@@ -138,17 +134,20 @@ std::size_t FieldPath::set(MessageRef message, const Value& value) const {
 
 Result<std::size_t> FieldPath::set_json(MessageRef message, std::string_view json) const {
   const PathStep& last = path_->steps.back();
-  return guarded([&] {
-    return within(text(),
-        [&] {
-          if (last.payload_type != nullptr) {
-            return set(message, value_or_fail(parse_json(MessageType(last.payload_type), json)));
-          }
-          return set(
-              message,
-              HeldValue::from_json(*last.field, last.selector != Selector::None, json).get());
-        });
-  });
+  const auto parse_and_set = [&] {
+    // What `set` would take for misuse, though here the input is at fault.
+    if (Access::context(message).depth + path_->steps.size() + Limits{}.max_depth >
+        nesting_ceiling) {
+      fail(ErrorCode::LimitExceeded, "the path and its value could nest past the limit of ",
+           nesting_ceiling, " levels");
+    }
+    if (last.payload_type != nullptr) {
+      return set(message, value_or_fail(parse_json(MessageType(last.payload_type), json)));
+    }
+    return set(message,
+               HeldValue::from_json(*last.field, last.selector != Selector::None, json).get());
+  };
+  return guarded([&] { return within(text(), parse_and_set); });
 }
 
 std::size_t FieldPath::clear(MessageRef message) const {

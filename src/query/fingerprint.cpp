@@ -1,5 +1,7 @@
 // docs/fingerprint.md specifies these bytes. Stored fingerprints depend on them, so they never
 // change.
+#include <ostream>
+
 #include <anymsg/fingerprint.hpp>
 
 #include "base/failure.hpp"
@@ -94,12 +96,10 @@ class CanonicalHasher {
   void put_fields(const Node& node, const MessageDef& type) {
     for_each_by_number(node, type, [&](const FieldDef& field) {
       put('n', field.number);
-      within(field,
-             [&] {
-               if (field.is_map()) return put_map(*node.map(field), field);
-               field.is_list() ? put_list(*node.list(field), field)
-                               : put_value(node.slot(field), field);
-             });
+      within(field, [&] {
+        if (field.is_map()) return put_map(*node.map(field), field);
+        field.is_list() ? put_list(*node.list(field), field) : put_value(node.slot(field), field);
+      });
     });
   }
 
@@ -123,7 +123,7 @@ class CanonicalHasher {
 
 }  // namespace
 
-Result<Fingerprint> fingerprint(const MessageView& message, const FingerprintOptions& options) {
+Result<Fingerprint> fingerprint(MessageArg message, const FingerprintOptions& options) {
   return guarded([&] {
     return CanonicalHasher(options).digest(Access::node(message), Access::type(message));
   });
@@ -133,7 +133,7 @@ Result<Fingerprint> fingerprint(const MessageView& message, const FingerprintOpt
 
 #else
 
-anymsg::Result<anymsg::Fingerprint> anymsg::fingerprint(const MessageView& /*message*/,
+anymsg::Result<anymsg::Fingerprint> anymsg::fingerprint(MessageArg /*message*/,
                                                         const FingerprintOptions& /*options*/) {
   return Error{
       .code = ErrorCode::Unsupported,
@@ -144,4 +144,8 @@ anymsg::Result<anymsg::Fingerprint> anymsg::fingerprint(const MessageView& /*mes
 
 std::string anymsg::Fingerprint::to_string() const {
   return detail::to_hex(high, 16) + detail::to_hex(low, 16);
+}
+
+std::ostream& anymsg::operator<<(std::ostream& out, const Fingerprint& value) {
+  return out << value.to_string();
 }

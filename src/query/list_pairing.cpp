@@ -42,8 +42,9 @@ std::vector<Pairing> pair_by_place(Elements before, Elements after) {
 }
 
 std::vector<Pairing> pair_in_order(Elements before, Elements after, const FieldDef& field) {
-  if (before.empty() || after.empty() || (before.size() == 1 && after.size() == 1))
+  if (before.empty() || after.empty() || (before.size() == 1 && after.size() == 1)) {
     return pair_by_place(before, after);
+  }
   const std::vector<std::uint64_t> old_hashes = hashes_of(before, field);
   const std::vector<std::uint64_t> new_hashes = hashes_of(after, field);
   std::vector<Pairing> pairs = pair_equal(old_hashes, new_hashes);
@@ -70,8 +71,9 @@ std::vector<Pairing> pair_in_order(Elements before, Elements after, const FieldD
 std::vector<Pairing> pair_by_key(Elements before, Elements after, const FieldDef& key) {
   const auto sorted_keys = [&](Elements elements) {
     std::vector<Trait> keys;
-    for (const Element& element : elements)
+    for (const Element& element : elements) {
       keys.push_back({hash_cell(value_or_default(node_at(element.slot), key)), keys.size()});
+    }
     std::ranges::sort(keys);
     return keys;
   };
@@ -80,8 +82,9 @@ std::vector<Pairing> pair_by_key(Elements before, Elements after, const FieldDef
   auto other = new_keys.begin();
   for (const Trait& old_key : sorted_keys(before)) {
     while (other != new_keys.end() && other->hash < old_key.hash) ++other;
-    if (other != new_keys.end() && other->hash == old_key.hash)
+    if (other != new_keys.end() && other->hash == old_key.hash) {
       pairs.push_back({old_key.element, other++->element});
+    }
   }
   std::ranges::sort(pairs, {}, &Pairing::before);
   return pairs;

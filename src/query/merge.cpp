@@ -49,10 +49,9 @@ void trim_to(MessageRef message, const MaskTree& tree) {
   }
 }
 
-void merge_all(MessageRef target, const MessageView& source, const MergeOptions& options);
+void merge_all(MessageRef target, MessageView source, const MergeOptions& options);
 
-void merge_field(MessageRef target, const MessageView& source, Field field,
-                 const MergeOptions& options) {
+void merge_field(MessageRef target, MessageView source, Field field, const MergeOptions& options) {
   bool replaces = field.kind() != Kind::Message || options.replace_messages;
   if (field.is_list()) replaces = options.replace_lists;
   if (field.is_map()) replaces = options.replace_maps;
@@ -64,22 +63,24 @@ void merge_field(MessageRef target, const MessageView& source, Field field,
   } else if (field.is_list()) {
     target.mutable_list(field).append_all(source.get<ListView>(field));
   } else if (field.is_map()) {
-    for (const auto [key, value] : source.get<MapView>(field))
+    for (const auto [key, value] : source.get<MapView>(field)) {
       target.mutable_map(field).insert(key, value);
+    }
   } else {
     merge_all(target.mutable_message(field), source.get<MessageView>(field), options);
   }
 }
 
-void merge_all(MessageRef target, const MessageView& source, const MergeOptions& options) {
+void merge_all(MessageRef target, MessageView source, const MergeOptions& options) {
   const bool replaces = options.replace_lists || options.replace_maps || options.replace_messages;
   if (!replaces || Access::type(target).role == FlatRole::Struct) return target.merge_from(source);
-  for (const FieldValue present : source.present_fields())
+  for (const FieldValue present : source.present_fields()) {
     merge_field(target, source, present.field, options);
+  }
   target.merge_unknown_fields(source.unknown_fields());
 }
 
-void merge_masked(MessageRef target, const MessageView& source, const MaskTree& tree,
+void merge_masked(MessageRef target, MessageView source, const MaskTree& tree,
                   const MergeOptions& options) {
   for (const auto& [def, below] : tree.below) {
     const Field field(def);
@@ -99,20 +100,22 @@ Result<FieldMask> FieldMask::compile(const MessageType& type,
                                      const std::vector<std::string>& paths) {
   return guarded([&] {
     auto mask = std::make_shared<CompiledMask>(CompiledMask{type, {}});
-    for (const std::string& path : paths)
+    for (const std::string& path : paths) {
       add_path(mask->tree, compile_path(type, path, Subscripts::Refused).steps);
+    }
     return FieldMask(std::move(mask));
   });
 }
 
-Result<FieldMask> FieldMask::from_message(const MessageType& type, const MessageView& mask) {
+Result<FieldMask> FieldMask::from_message(const MessageType& type, MessageArg mask) {
   const MessageDef& mask_type = Access::type(mask);
   if (mask_type.well_known != WellKnown::FieldMask) {
     misuse("expected a google.protobuf.FieldMask, not ", mask_type.full_name);
   }
   std::vector<std::string> paths;
-  for (const Value path : mask.get<ListView>(Field(mask_type.fields.data())))
+  for (const Value path : mask.get<ListView>(Field(mask_type.fields.data()))) {
     paths.push_back(path.as<std::string>());
+  }
   return compile(type, paths);
 }
 
@@ -121,11 +124,11 @@ void FieldMask::trim(MessageRef message) const {
   trim_to(message, mask_->tree);
 }
 
-void merge(MessageRef target, const MessageView& source, const MergeOptions& options) {
+void merge(MessageRef target, MessageArg source, const MergeOptions& options) {
   check_same_type(Access::type(target), Access::type(source));
   std::optional<DynamicMessage> copy;
   if (may_overlap(target, source)) copy.emplace(source);
-  const MessageView& steady = copy ? *copy : source;
+  const MessageView steady = copy ? MessageArg(*copy) : source;
   if (!options.mask) return merge_all(target, steady, options);
 
   const CompiledMask& mask = Access::compiled(*options.mask);

@@ -5,9 +5,10 @@
 #include "base/c_string.hpp"
 #include "base/number_text.hpp"
 #include "base/source_text.hpp"
+#include "base/utf8.hpp"
 #include "message/convert.hpp"
-#include "wire/any.hpp"
 #include "query/held_value.hpp"
+#include "wire/any.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -71,9 +72,9 @@ class PathParser {
     if (!is_qualified || type.well_known != WellKnown::Any || subscripts_ == Subscripts::Refused) {
       return {.field = &field_named(type, name, start)};
     }
-    return {.field = &any_value_field(type),
-            .payload_type = placed(start,
-                                   [&] { return &any_type_or_fail(type, concat("/", name)); })};
+    return {.field = &any_value_field(type), .payload_type = placed(start, [&] {
+                                               return &any_type_or_fail(type, concat("/", name));
+                                             })};
   }
 
   Literal read_literal(const FieldDef& element) {
@@ -84,18 +85,21 @@ class PathParser {
     } else {
       text = read_until("]");
     }
+    if (element.encoding == Encoding::Utf8 && !is_utf8(text)) {
+      fail_at(start, ErrorCode::InvalidUtf8, "the string is not UTF-8");
+    }
     if (element.storage == Kind::String) return {0, text};
-    return placed(start,
-        [&] {
-          return Literal{
-              checked_cell(HeldValue::from_json(element, false, text).get(), element, 0).low, {}};
-        });
+    return placed(start, [&] {
+      return Literal{checked_cell(HeldValue::from_json(element, false, text).get(), element, 0).low,
+                     {}};
+    });
   }
 
   void read_where(PathStep& step, std::size_t name_size) {
     const FieldDef& element = step.field->element();
-    if (element.kind != Kind::Message)
+    if (element.kind != Kind::Message) {
       reject(step.field->name(), " holds no messages to select by a field");
+    }
     step.selector = Selector::Where;
     step.where = &field_named(*element.message, text_.substr(position_, name_size), position_);
     if (step.where->is_repeated || step.where->kind == Kind::Message) {

@@ -7,8 +7,8 @@
 
 #include <anymsg/message_type.hpp>
 
-#include "message/node.hpp"
 #include "base/failure.hpp"
+#include "message/node.hpp"
 
 namespace anymsg::detail {
 

@@ -40,7 +40,7 @@ void for_each_selected(const Node& node, const PathStep& step, const Visit& visi
 }
 
 /// Null unless the Any holds the step's type, intact.
-inline std::shared_ptr<DynamicMessage> unpack(const MessageView& any, const PathStep& step) {
+inline std::shared_ptr<DynamicMessage> unpack(MessageView any, const PathStep& step) {
   const Node& node = Access::node(any);
   const MessageDef& type = Access::type(any);
   if (find_any_type(type, node.text(any_url_field(type))) != step.payload_type) return nullptr;

@@ -83,7 +83,7 @@ class Declarer {
     const ScopeTraits* traits;
     MessageDef* def;
     std::vector<Message*> holders{};
-    std::optional<Error> blocked_by{};
+    std::shared_ptr<const Error> blocked_by{};
   };
 
   struct Extension {
@@ -139,6 +139,7 @@ class Declarer {
   void declare_enum(const pb::EnumDescriptor& descriptor, bool is_closed) {
     EnumDef& def = pool_.enums.emplace_back();
     def.full_name = pool_.keep(descriptor.full_name());
+    def.file_name = file_name_;
     def.is_closed = is_closed;
     def.values.reserve(static_cast<std::size_t>(descriptor.value_count()));
     for (int i = 0; i < descriptor.value_count(); ++i) {
@@ -154,12 +155,9 @@ class Declarer {
   [[noreturn]] static void reject_missing(const ProtoFile& file, const Descriptor& field,
                                           std::string_view type_name) {
     const std::string need = concat(field.full_name(), " needs type ", type_name);
-    std::string absent;
-    for (const std::string& name : file.missing_imports) {
-      absent += concat(absent.empty() ? "" : ", ", name);
-    }
-    if (!absent.empty()) {
-      fail(ErrorCode::MissingImport, need, ", and these imports were not given: ", absent);
+    if (!file.missing_imports.empty()) {
+      fail(ErrorCode::MissingImport, need,
+           ", and these imports were not given: ", listed(file.missing_imports));
     }
     for (const ProtoFile* const import : file.imports) {
       if (!import->error) continue;
@@ -234,9 +232,9 @@ class Declarer {
 
   /// Reports what `declare` fails with, unless the same file has been reported for a missing type.
   template <class Declare>
-  std::optional<Error> attempt(const ProtoFile& file, const Declare& declare) {
+  std::shared_ptr<const Error> attempt(const ProtoFile& file, const Declare& declare) {
     const Result<void> result = guarded(declare);
-    if (result) return std::nullopt;
+    if (result) return nullptr;
     incomplete_.insert(&file);
     Error error = file.make_error(result.error().code, result.error().message);
     const bool echoes_import =
@@ -245,7 +243,7 @@ class Declarer {
     if (!echoes_import && !file.is_built_in && reported_.insert(&file).second) {
       errors_.push_back(error);
     }
-    return error;
+    return std::make_shared<const Error>(std::move(error));
   }
 
   void declare_fields(Message& message) {
@@ -312,7 +310,7 @@ class Declarer {
     lay_out(def);
     if (def.is_map_entry) return;
     if (message.blocked_by) {
-      pool_.unavailable.push_back({std::string(def.full_name), *message.blocked_by});
+      pool_.unavailable.push_back({std::string(def.full_name), message.blocked_by});
       return;
     }
     pool_.messages_by_name.add(def.full_name, &def);
@@ -323,13 +321,15 @@ class Declarer {
 
   void keep_for_export(const ProtoFile& file) {
     const auto is_incomplete = [&](const ProtoFile* each) { return incomplete_.contains(each); };
-    if (file.descriptor == nullptr || std::ranges::any_of(file.imports, is_incomplete))
+    if (file.descriptor == nullptr || std::ranges::any_of(file.imports, is_incomplete)) {
       incomplete_.insert(&file);
+    }
     if (is_incomplete(&file)) return;
     LoadedFile& kept = pool_.files.emplace_back(
         LoadedFile{pool_.keep(file.proto->name()), file.blob->bytes, {}, file.is_built_in});
-    for (const ProtoFile* const import : file.imports)
+    for (const ProtoFile* const import : file.imports) {
       kept.imports.emplace_back(import->proto->name());
+    }
   }
 
   PoolDef& pool_;

@@ -40,7 +40,7 @@ const Def& look_up(const NameIndex<Def>& index, std::span<const UnavailableType>
   for (const UnavailableType& type : unavailable) {
     if (type.full_name == name ||
         (ends_with_name(type.full_name, name) && (found.empty() || is_built_in(found[0])))) {
-      fail(type.cause.code, type.full_name, " did not load: ", type.cause.to_string());
+      fail(type.cause->code, type.full_name, " did not load: ", type.cause->to_string());
     }
   }
   if (found.empty()) {
@@ -48,9 +48,10 @@ const Def& look_up(const NameIndex<Def>& index, std::span<const UnavailableType>
          suggestion(name, index.names()));
   }
   if (found.size() > 1) {
-    std::string names;
-    for (const Def* const def : found) names += concat(names.empty() ? "" : ", ", def->full_name);
-    fail(ErrorCode::UnknownType, excerpt(name), " could be any of ", names);
+    std::vector<std::string> names;
+    names.reserve(found.size());
+    for (const Def* const def : found) names.emplace_back(def->full_name);
+    fail(ErrorCode::UnknownType, excerpt(name), " could be any of ", listed(names));
   }
   return *found.front();
 }

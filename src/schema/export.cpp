@@ -28,8 +28,9 @@ void set_imports(pb::FileDescriptorProto& proto, const LoadedFile& file) {
 std::string DescriptorPool::to_descriptor_set() const {
   std::unordered_set<std::string_view> imported;
   for (auto file = def_->files.rbegin(); file != def_->files.rend(); ++file) {
-    if (!file->is_built_in || imported.contains(file->name))
+    if (!file->is_built_in || imported.contains(file->name)) {
       imported.insert(file->imports.begin(), file->imports.end());
+    }
   }
   pb::FileDescriptorSet set;
   for (const LoadedFile& file : def_->files) {

@@ -7,11 +7,6 @@
 namespace anymsg::detail {
 namespace {
 
-std::string_view namespace_of(std::string_view full_name) {
-  return full_name.substr(
-      0, std::max(full_name.size() - last_part(full_name).size(), std::size_t{1}) - 1);
-}
-
 class FbsPrinter {
  public:
   std::string print(const MessageDef& root) {
@@ -26,8 +21,9 @@ class FbsPrinter {
       }
     }
     if (root.role == FlatRole::Table) out_ += concat("root_type ", root.full_name, ";\n");
-    if (!root.flat.file_identifier.empty())
+    if (!root.flat.file_identifier.empty()) {
       out_ += concat("file_identifier ", quote(root.flat.file_identifier), ";\n");
+    }
     return std::move(out_);
   }
 
@@ -39,22 +35,22 @@ class FbsPrinter {
       pending.pop_back();
       for (const FieldDef& field : type.declared()) {
         if (field.kind == Kind::Enum) enums_.insert(field.enumeration);
-        if (field.kind == Kind::Message && unprinted_.insert(field.message).second)
+        if (field.kind == Kind::Message && unprinted_.insert(field.message).second) {
           pending.push_back(field.message);
+        }
       }
     }
   }
 
   void begin(std::string_view keyword, std::string_view full_name, std::string_view rest) {
-    if (std::exchange(namespace_, namespace_of(full_name)) != namespace_of(full_name)) {
+    if (std::exchange(namespace_, scope_of(full_name)) != scope_of(full_name)) {
       out_ += concat("namespace ", namespace_, ";\n\n");
     }
     out_ += concat(keyword, " ", last_part(full_name), rest, " {\n");
   }
 
   [[nodiscard]] std::string_view type_name_of(const FieldDef& field) const {
-    return namespace_of(field.type_name) == namespace_ ? last_part(field.type_name)
-                                                       : field.type_name;
+    return scope_of(field.type_name) == namespace_ ? last_part(field.type_name) : field.type_name;
   }
 
   void print_enum(const EnumDef& enumeration) {
@@ -99,9 +95,10 @@ class FbsPrinter {
   /// Fields are in the order of their ids, which therefore need not be stated.
   void print_field(const FieldDef& field) {
     std::string type(type_name_of(field));
-    if (field.is_repeated)
+    if (field.is_repeated) {
       type = concat("[", type,
                     field.flat.fixed_length > 0 ? concat(":", field.flat.fixed_length) : "", "]");
+    }
     if (field.shape == Shape::Scalar && field.has_presence) {
       type += " = null";
     } else if (field.default_bits != 0) {

@@ -44,7 +44,8 @@ class Cursor {
       skip_blanks();
       const std::string_view rest = source_.substr(position_);
       if (rest.starts_with('"') || rest.starts_with('\'')) return true;
-      const std::string_view token = rest.substr(0, std::max<std::size_t>(leading_word(rest).size(), 1));
+      const std::string_view token =
+          rest.substr(0, std::max<std::size_t>(leading_word(rest).size(), 1));
       if (token.empty() || !is_listed(token, allowed)) return false;
       has_seen_base64_ |= token == "FromBase64String";
       position_ += token.size();
@@ -91,8 +92,9 @@ void find_all(std::string_view source, const Embedding& embedding,
         cursor.read_literal(data);
       } while (cursor.reach_literal(embedding.between));
       // A descriptor starts with the tag of its name. Other code may use the same words.
-      if (data.starts_with(embedding.is_base64 ? 'C' : '\n'))
+      if (data.starts_with(embedding.is_base64 ? 'C' : '\n')) {
         found.push_back({std::move(data), embedding.is_base64});
+      }
     }
     at = source.find(embedding.marker, cursor.position());
   }

@@ -1,4 +1,6 @@
 // The public handles to the tables: Field, Oneof, EnumType and MessageType.
+#include <ostream>
+
 #include <anymsg/descriptor_pool.hpp>
 
 #include "base/failure.hpp"
@@ -24,6 +26,12 @@ std::string_view to_string(Kind kind) noexcept {
        "double", "string", "bytes", "enum", "message", "list", "map"});
   const auto index = static_cast<std::size_t>(kind);
   return index < names.size() ? names[index] : "invalid";
+}
+
+std::ostream& operator<<(std::ostream& out, Kind kind) { return out << to_string(kind); }
+std::ostream& operator<<(std::ostream& out, Field field) { return out << field.full_name(); }
+std::ostream& operator<<(std::ostream& out, const MessageType& type) {
+  return out << type.full_name();
 }
 
 std::string_view Field::name() const noexcept { return def(slot_).name(); }
@@ -86,8 +94,8 @@ Family MessageType::family() const noexcept {
 }
 bool MessageType::is_root() const noexcept { return def_->flat.is_root; }
 bool MessageType::is_built_in() const noexcept { return def_->is_built_in; }
-std::span<const Field> MessageType::fields() const noexcept { return def_->field_handles; }
-std::span<const Oneof> MessageType::oneofs() const noexcept { return def_->oneof_handles; }
+PoolSpan<Field> MessageType::fields() const noexcept { return {def_->field_handles, pool_}; }
+PoolSpan<Oneof> MessageType::oneofs() const noexcept { return {def_->oneof_handles, pool_}; }
 
 std::optional<Field> MessageType::find_field(std::string_view name) const {
   return optional_field(def_->by_name.find(name));

@@ -1,7 +1,8 @@
+#include "schema/imports.hpp"
+
 #include <algorithm>
 #include <unordered_map>
-
-#include "schema/proto_file.hpp"
+#include <unordered_set>
 
 namespace anymsg::detail {
 namespace {
@@ -31,8 +32,7 @@ class SymbolTable {
     const auto found = files_.find(qualified(scope, name));
     if (found != files_.end()) return found->second;
     if (scope.empty()) return nullptr;
-    const std::size_t dot = scope.rfind('.');
-    return find(name, scope.substr(0, dot == std::string_view::npos ? 0 : dot));
+    return find(name, scope_of(scope));
   }
 
  private:
@@ -69,24 +69,6 @@ bool is_self_contained(ProtoFile& file) {
   return contained;
 }
 
-void infer_dependencies(std::deque<ProtoFile>& files) {
-  std::optional<SymbolTable> symbols;  // Rarely needed.
-  for (ProtoFile& file : files) {
-    if (file.is_built_in || file.proto->dependency_size() > 0 || is_self_contained(file)) continue;
-    if (!symbols) {
-      symbols.emplace();
-      for (ProtoFile& each : files) symbols->add(each);
-    }
-    std::vector<const ProtoFile*> known{&file, nullptr};
-    for_each_reference(file, [&](std::string_view name, std::string_view scope) {
-      const ProtoFile* const definer = symbols->find(name, scope);
-      if (std::ranges::find(known, definer) != known.end()) return;
-      known.push_back(definer);
-      file.proto->add_dependency(definer->proto->name());
-    });
-  }
-}
-
 void link_imports(std::deque<ProtoFile>& files) {
   std::unordered_map<std::string_view, ProtoFile*> by_name;
   for (ProtoFile& file : files) by_name.emplace(file.proto->name(), &file);
@@ -121,8 +103,23 @@ void limit_public_imports(std::span<ProtoFile* const> ordered) {
 
 }  // namespace
 
+void infer_imports(std::deque<ProtoFile>& files) {
+  std::optional<SymbolTable> symbols;  // Rarely needed.
+  for (ProtoFile& file : files) {
+    if (file.is_built_in || file.proto->dependency_size() > 0 || is_self_contained(file)) continue;
+    if (!symbols) {
+      symbols.emplace();
+      for (ProtoFile& each : files) symbols->add(each);
+    }
+    std::unordered_set<const ProtoFile*> known{&file, nullptr};
+    for_each_reference(file, [&](std::string_view name, std::string_view scope) {
+      const ProtoFile* const definer = symbols->find(name, scope);
+      if (known.insert(definer).second) file.proto->add_dependency(definer->proto->name());
+    });
+  }
+}
+
 std::vector<ProtoFile*> order_by_imports(std::deque<ProtoFile>& files) {
-  infer_dependencies(files);
   link_imports(files);
 
   // Depth first, on a stack of our own, since a chain of imports may be long.

@@ -12,8 +12,9 @@ namespace {
 
 Shape shape_of(const FieldDef& field) {
   if (field.encoding == Encoding::MapEntry) return Shape::Map;
-  if (field.storage == Kind::Message)
+  if (field.storage == Kind::Message) {
     return field.is_repeated ? Shape::MessageList : Shape::Message;
+  }
   if (field.storage == Kind::String) return field.is_repeated ? Shape::StringList : Shape::String;
   if (field.is_repeated) return Shape::ScalarList;
   return field.oneof != nullptr ? Shape::OneofScalar : Shape::Scalar;
@@ -116,8 +117,9 @@ void compile_dispatch(MessageDef& type) {
   const std::size_t dense_limit = 256 + 4 * type.fields.size();
   type.dense_count = 16;  // Every one-byte tag, so that those need no bounds check.
   for (const FieldDef& field : type.declared()) {
-    if (field.encoding != Encoding::Unknown && field.number < dense_limit)
+    if (field.encoding != Encoding::Unknown && field.number < dense_limit) {
       type.dense_count = std::max(type.dense_count, field.number + 1);
+    }
   }
   type.dispatch.resize(type.dense_count);
 
@@ -153,29 +155,33 @@ JsonKey json_key_of(std::string_view name) {
 }
 
 /// An extension goes by its full name, but in brackets if that is also the name of a field.
-std::string_view lookup_name(const FieldDef& field) {
-  if (!field.is_extension) return field.name();
-  const auto is_namesake = [&](const FieldDef& other) {
-    return !other.is_extension && other.name() == field.full_name;
-  };
-  const bool is_taken =
-      field.full_name == field.name() && std::ranges::any_of(field.owner->declared(), is_namesake);
-  return is_taken ? field.json_name : field.full_name;
+void index_names(MessageDef& type) {
+  type.by_name.reserve(type.declared().size());
+  for (const FieldDef& field : type.declared()) {
+    if (!field.is_extension) type.by_name.add(field.name(), &field);
+  }
+  type.by_name.seal();
+  if (type.by_name.entries().size() == type.declared().size()) return;
+  const NameIndex<FieldDef> own = type.by_name;
+  for (const FieldDef& field : type.declared()) {
+    if (!field.is_extension) continue;
+    type.by_name.add(own.find(field.full_name) != nullptr ? field.json_name : field.full_name,
+                     &field);
+  }
+  type.by_name.seal();
 }
 
 void index_fields(MessageDef& type) {
   const std::size_t count = type.declared().size();
-  type.by_name.reserve(count);
+
   type.by_json_name.reserve(count);
   type.field_handles.reserve(count);
   for (const FieldDef& field : type.declared()) {
-    type.by_name.add(lookup_name(field), &field);
     type.by_json_name.add(field.json_name, &field);
     type.field_handles.emplace_back(&field);
     if (field.oneof != nullptr) field.oneof->fields.emplace_back(&field);
     if (field.flat.is_key) type.flat.key = &field;
   }
-  type.by_name.seal();
   type.by_json_name.seal();
   // A key that is taken gets no quick form, so that the writer looks at it.
   const auto& keys = type.by_json_name.entries();
@@ -225,6 +231,7 @@ void lay_out(MessageDef& type) {
   }
   assign_offsets(type);
   compile_dispatch(type);
+  index_names(type);
   index_fields(type);
 }
 

@@ -1,8 +1,9 @@
 // Features are read from serialized options by number, because libprotobuf 3.21 does not know them.
-#include <array>
+#include "schema/lowering.hpp"
+
+#include <string>
 
 #include "base/raw_field.hpp"
-#include "schema/proto_file.hpp"
 
 namespace anymsg::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include <anymsg/pool_builder.hpp>
 
-#include "schema/bfbs.hpp"
+#include "schema/bfbs_loader.hpp"
 #include "schema/layout.hpp"
 #include "schema/proto_source.hpp"
 #include "schema/protobuf_loader.hpp"
@@ -15,7 +15,7 @@ void add(SchemaSources& sources, void (SchemaSources::*read)(std::string_view, c
          std::string_view input, std::string_view origin) {
   const std::string name =
       origin.empty() ? detail::concat("blob ", ++sources.unnamed_count) : std::string(origin);
-  sources.attempt(name, [&] { (sources.*read)(input, name); });
+  detail::attempt(sources.errors, name, [&] { (sources.*read)(input, name); });
 }
 
 }  // namespace
@@ -69,6 +69,11 @@ PoolBuilder& PoolBuilder::add_generated_code(std::string_view source, std::strin
   return *this;
 }
 
+PoolBuilder& PoolBuilder::add_proto_source(std::string_view text, std::string_view name) {
+  add(*sources_, &SchemaSources::add_proto_source, text, name);
+  return *this;
+}
+
 PoolBuilder& PoolBuilder::add_import_path(const std::filesystem::path& folder) {
   sources_->import_paths.push_back(folder);
   return *this;
@@ -83,8 +88,9 @@ PartialPool PoolBuilder::build_partial() const {
   const auto pool = std::make_shared<detail::PoolDef>();
   std::vector<Error> errors = sources_->errors;
   std::vector<detail::SchemaBlob> blobs = detail::compile_proto_sources(*sources_, errors);
-  if (!blobs.empty())
+  if (!blobs.empty()) {
     blobs.insert(blobs.end(), sources_->descriptors.begin(), sources_->descriptors.end());
+  }
   detail::load_protobuf(blobs.empty() ? sources_->descriptors : blobs, *pool, errors);
   detail::load_flatbuffers(sources_->flatbuffers, *pool, errors);
   detail::seal(*pool);

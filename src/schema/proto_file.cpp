@@ -13,13 +13,12 @@
 #include <google/protobuf/type.pb.h>
 #include <google/protobuf/wrappers.pb.h>
 
+#include "schema/proto_limits.hpp"
+
 namespace anymsg::detail {
 namespace {
 
 using FieldProto = pb::FieldDescriptorProto;
-
-/// libprotobuf refuses longer ones too, but only after our own search of their scopes.
-constexpr std::size_t longest_package = 512;
 
 void normalize_fields(pb::RepeatedPtrField<FieldProto>& fields) {
   for (FieldProto& field : fields) {
@@ -49,14 +48,6 @@ void normalize_messages(pb::RepeatedPtrField<pb::DescriptorProto>& messages) {
   }
 }
 
-pb::FileDescriptorProto* parse(const SchemaBlob& blob, pb::Arena& arena) {
-  auto* const file = pb::FileDescriptorProto::default_instance().New(&arena);
-  if (!file->ParsePartialFromString(blob.bytes) || file->name().empty()) return nullptr;
-  if (file->package().size() > longest_package) return nullptr;
-  normalize(*file);
-  return file;
-}
-
 }  // namespace
 
 const std::vector<SchemaBlob>& built_in_blobs() {
@@ -84,18 +75,22 @@ void normalize(pb::FileDescriptorProto& file) {
   normalize_messages(*file.mutable_message_type());
 }
 
+void parse_descriptor(const SchemaBlob& blob, pb::FileDescriptorProto& file) {
+  if (!file.ParsePartialFromString(blob.bytes) || file.name().empty()) {
+    check_descriptor_depth(blob.bytes);
+    fail(ErrorCode::InvalidSchema, "this is no valid FileDescriptorProto or FileDescriptorSet");
+  }
+  check_descriptor_size(file);
+  normalize(file);
+}
+
 std::deque<ProtoFile> parse_files(std::span<const SchemaBlob> blobs, pb::Arena& arena,
                                   std::vector<Error>& errors) {
   std::deque<ProtoFile> files;
   std::unordered_map<std::string_view, ProtoFile*> by_name;
   const auto add = [&](const SchemaBlob& blob, bool is_built_in) {
-    pb::FileDescriptorProto* const proto = parse(blob, arena);
-    if (proto == nullptr) {
-      errors.push_back({.code = ErrorCode::InvalidSchema,
-                        .message = "this is no valid FileDescriptorProto or FileDescriptorSet",
-                        .origin = blob.origin});
-      return;
-    }
+    auto* const proto = pb::FileDescriptorProto::default_instance().New(&arena);
+    if (!attempt(errors, blob.origin, [&] { parse_descriptor(blob, *proto); })) return;
     ProtoFile*& file = by_name[proto->name()];
     if (file == nullptr) {
       file = &files.emplace_back();

@@ -8,15 +8,13 @@
 #include <vector>
 
 #include <google/protobuf/arena.h>
-#include <google/protobuf/descriptor.h>
 #include <google/protobuf/descriptor.pb.h>
 
+#include "schema/libprotobuf.hpp"
 #include "schema/sources.hpp"
 #include "schema/tables.hpp"
 
 namespace anymsg::detail {
-
-namespace pb = google::protobuf;
 
 /// What lowering takes out of a field's descriptor: its resolved features.
 struct FieldTraits {
@@ -61,18 +59,13 @@ const std::vector<SchemaBlob>& built_in_blobs();
 /// and empty strings written in place of absent ones.
 void normalize(pb::FileDescriptorProto& file);
 
+/// Parses and normalizes, or fails.
+void parse_descriptor(const SchemaBlob& blob, pb::FileDescriptorProto& file);
+
 /// Parses the blobs onto `arena`, adds the built-in files that they do not replace, and drops
 /// copies. Files that share a name but differ get an error.
 std::deque<ProtoFile> parse_files(std::span<const SchemaBlob> blobs, pb::Arena& arena,
                                   std::vector<Error>& errors);
-
-/// Finds each file's imports, and returns the files with every one after those it imports. A file
-/// that lists none imports whatever defines the types that it uses.
-std::vector<ProtoFile*> order_by_imports(std::deque<ProtoFile>& files);
-
-/// Resolves the file's features into its `traits`, and rewrites it as proto2 without options. Every
-/// libprotobuf then validates it alike, even one that is older than its edition.
-void lower_to_proto2(ProtoFile& file);
 
 /// Calls `visit(message, full_name)` for each message of the file, nested ones too.
 template <class File, class Visit>

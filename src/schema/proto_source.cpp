@@ -1,248 +1,186 @@
 #include "schema/proto_source.hpp"
 
-#ifdef ANYMSG_HAS_PROTO_PARSER
-
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <google/protobuf/compiler/importer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "base/file.hpp"
 #include "base/raw_field.hpp"
-#include "base/source_text.hpp"
-#include "schema/proto_file.hpp"
+#include "schema/import_paths.hpp"
+#include "schema/imports.hpp"
+#include "schema/proto_limits.hpp"
+#include "schema/proto_scan.hpp"
 
 namespace anymsg::detail {
 namespace {
 
-namespace fs = std::filesystem;
+using BlobsByName = std::map<std::string, const SchemaBlob*>;
 
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-using Name = absl::string_view;
-#define ANYMSG_RECORD_ERROR RecordError
-#else
-using Name = const std::string&;
-#define ANYMSG_RECORD_ERROR AddError
-#endif
-
-constexpr bool parser_knows_editions = GOOGLE_PROTOBUF_VERSION >= 5027000;
-/// libprotobuf follows imports by recursion, and so does its parser with nested blocks.
-constexpr std::size_t max_import_depth = 200;
-constexpr std::ptrdiff_t max_block_depth = 100;
-constexpr std::string_view implied_syntax = R"(syntax="proto2";)";
-
-/// The first word of a source, its imports, and how deep its blocks go.
-struct Outline {
-  std::string_view first_word;
-  std::vector<std::string_view> imports;
-  std::ptrdiff_t depth = 0;
-};
-
-Outline outline_of(std::string_view text) {
-  Outline outline;
-  bool is_in_import = false;
-  for (std::ptrdiff_t depth = 0; !text.empty();) {
-    std::size_t size = 1;
-    if (text.starts_with("//")) {
-      size = text.find('\n');
-    } else if (text.starts_with("/*")) {
-      size = std::min(text.find("*/", 2), text.size()) + 2;
-    } else if (text[0] == '"' || text[0] == '\'') {
-      while (size < text.size() && text[size] != text[0] && text[size] != '\n')
-        size += text[size] == '\\' ? 2U : 1U;
-      if (std::exchange(is_in_import, false)) outline.imports.push_back(text.substr(1, size - 1));
-      ++size;
-    } else if (std::string_view("{<}>").find(text[0]) != text.npos) {
-      depth = std::max<std::ptrdiff_t>(depth + (text[0] == '{' || text[0] == '<' ? 1 : -1), 0);
-      outline.depth = std::max(outline.depth, depth);
-    } else if (is_word(text[0])) {
-      const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_word));
-      if (outline.first_word.empty()) outline.first_word = word;
-      is_in_import |= depth == 0 && word == "import";
-      size = word.size();
+BlobsByName descriptors_of(const SchemaSources& sources) {
+  BlobsByName by_name;
+  for (const auto* const blobs : {&sources.descriptors, &built_in_blobs()}) {
+    for (const SchemaBlob& blob : *blobs) {
+      const auto name = find_raw_field(blob.bytes, pb::FileDescriptorProto::kNameFieldNumber,
+                                       WireType::LengthDelimited);
+      if (name) by_name.try_emplace(std::string(name->contents), &blob);
     }
-    text.remove_prefix(std::min(size, text.size()));
   }
-  return outline;
+  return by_name;
+}
+
+/// They are text of any depth, which libprotobuf would parse by recursion. protoc leaves none.
+void drop_uninterpreted_options(pb::Message& element) {
+  const pb::Reflection& reflection = *element.GetReflection();
+  std::vector<const pb::FieldDescriptor*> fields;
+  reflection.ListFields(element, &fields);
+  for (const pb::FieldDescriptor* const field : fields) {
+    if (field->message_type() == nullptr) continue;
+    if (field->message_type() == pb::UninterpretedOption::descriptor()) {
+      reflection.ClearField(&element, field);
+    } else if (!field->is_repeated()) {
+      drop_uninterpreted_options(*reflection.MutableMessage(&element, field));
+    } else {
+      for (int i = 0; i < reflection.FieldSize(element, field); ++i) {
+        drop_uninterpreted_options(*reflection.MutableRepeatedMessage(&element, field, i));
+      }
+    }
+  }
 }
 
 class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector {
  public:
-  explicit Compiler(const SchemaSources& sources) {
-    for (const fs::path& path : sources.import_paths) roots_.push_back(absolute(path));
-    for (const auto* const blobs : {&sources.descriptors, &built_in_blobs()}) {
-      for (const SchemaBlob& blob : *blobs) {
-        const auto name = find_raw_field(blob.bytes, 1, WireType::LengthDelimited);
-        if (name) descriptors_.try_emplace(std::string(name->contents), &blob);
-      }
-    }
-    for (const ProtoSource& source : sources.proto_sources) add_implied_root(source);
-    for (const ProtoSource& source : sources.proto_sources) add_root(absolute(source.root));
+  Compiler(const SchemaSources& sources, std::vector<Error>& errors)
+      : errors_(errors),
+        descriptors_(descriptors_of(sources)),
+        paths_(sources, [this](const std::string& name) { return descriptors_.contains(name); }) {
     parser_.RecordErrorsTo(this);
+    for (const ProtoSource& source : sources.proto_sources) add_given(source);
   }
 
-  void compile(const ProtoSource& source) {
-    const std::string name = name_of(absolute(source.file));
-    const Source* const opened = find(name);
-    if (opened != nullptr && opened->path != absolute(source.file)) {
-      fail(ErrorCode::ConflictingSchema, opened->path.string(), " is also named ", name,
-           "; give the folder that holds both");
+  std::vector<SchemaBlob> run() {
+    for (std::size_t parsed = 0; parsed < files_.size();) parse(files_[parsed++]);  // It adds more.
+    std::vector<SchemaBlob> compiled;
+    for (ProtoFile* const file : order_by_imports(files_)) {
+      if (!file->error) build(*file);
+      if (file->error) errors_.push_back(*file->error);
+      if (file->descriptor == nullptr || unit_of(*file).source == nullptr) continue;
+      pb::FileDescriptorProto resolved;
+      file->descriptor->CopyTo(&resolved);
+      compiled.push_back({file->blob->origin, resolved.SerializePartialAsString()});
     }
-    first_error_.reset();
-    const pb::FileDescriptor* const file = load(name, 0);
-    if (file == nullptr) {
-      throw Failure(first_error_.value_or(
-          Error{.code = ErrorCode::InvalidSchema, .message = "an import did not compile"}));
-    }
+    return compiled;
   }
-
-  std::vector<SchemaBlob> compiled;
 
  private:
-  struct Source {
-    fs::path path;
-    std::string text;
-    bool has_implied_syntax = false;
+  struct Unit {
+    ProtoFile* file = nullptr;
+    const ProtoSource* source = nullptr;  ///< Null for a descriptor.
+    pb::FileDescriptorProto proto;        ///< The parser remembers places by its address.
   };
 
-  static fs::path absolute(const fs::path& path) {
-    std::error_code ignored;
-    return fs::absolute(path.empty() ? "." : path, ignored).lexically_normal();
+  Unit& unit_of(const ProtoFile& file) { return units_.at(std::string(file.proto->name())); }
+
+  ProtoFile& add(const std::string& name, const SchemaBlob& blob, const ProtoSource* source) {
+    Unit& unit = units_[name];
+    unit.file = &files_.emplace_back();
+    unit.source = source;
+    unit.proto.set_name(name);
+    unit.file->blob = &blob;
+    unit.file->proto = &unit.proto;
+    return *unit.file;
   }
 
-  void add_root(const fs::path& root) {
-    if (std::ranges::count(roots_, root) == 0) roots_.push_back(root);
+  void add_given(const ProtoSource& source) {
+    const std::string name = paths_.name_of(source);
+    const auto namesake = units_.find(name);
+    if (namesake == units_.end()) {
+      add(name, source.blob, &source);
+    } else if (const SchemaBlob& other = namesake->second.source->blob;
+               other.bytes != source.blob.bytes) {
+      errors_.push_back({.code = ErrorCode::ConflictingSchema,
+                         .message = concat(other.origin, " is also named ", name,
+                                           source.root ? "; give the folder that holds both" : ""),
+                         .origin = source.blob.origin});
+    }
   }
 
-  /// People give the folder that the files are in, though their names start elsewhere. That shows
-  /// in a descriptor of the same file, or in an import that only another folder above it has.
-  void add_implied_root(const ProtoSource& source) {
-    const fs::path file = absolute(source.file);
-    const auto is_under = [](const fs::path& root, std::string_view name) {
-      std::error_code ignored;
-      return fs::is_regular_file(root / name, ignored);
-    };
-    const Result<std::string> text = guarded([&] { return read_file(file); });
-    if (!text) return;  // Compiling it will say why.
-    std::vector<std::string_view> unfound = outline_of(*text).imports;
-    std::erase_if(unfound, [&](std::string_view name) {
-      return descriptors_.contains(std::string(name)) || is_under(source.root, name) ||
-             std::ranges::any_of(roots_,
-                                 [&](const fs::path& root) { return is_under(root, name); });
+  void add_import(const std::string& name) {
+    if (units_.contains(name)) return;
+    if (const auto path = paths_.find(name)) {
+      ProtoSource& source = found_.emplace_back(ProtoSource{{path->string(), ""}});
+      run_on(add(name, source.blob, &source),
+             [&] { source = scan_proto_source(read_file(*path), path->string()); });
+    } else if (const auto descriptor = descriptors_.find(name); descriptor != descriptors_.end()) {
+      add(name, *descriptor->second, nullptr);
+    }
+  }
+
+  /// Makes a failure of `work` the file's error.
+  template <class Work>
+  static void run_on(ProtoFile& file, const Work& work) {
+    const Result<void> result = guarded(work);
+    if (!result && !file.error) file.error.emplace(result.error()).origin = file.blob->origin;
+  }
+
+  void parse(ProtoFile& file) {
+    if (file.error) return;
+    const std::string name(file.proto->name());
+    run_on(file, [&] {
+      if (unit_of(file).source == nullptr) {
+        parse_descriptor(*file.blob, *file.proto);
+        return drop_uninterpreted_options(*file.proto);
+      }
+      if (!parser_.FindFileByName(name, file.proto)) {
+        fail(ErrorCode::InvalidSchema, "it does not parse");
+      }
+      check_descriptor_size(*file.proto);
     });
-    for (fs::path folder = file; folder != folder.parent_path();) {
-      folder = folder.parent_path();
-      if (descriptors_.contains(file.lexically_relative(folder).generic_string()) ||
-          std::ranges::any_of(unfound,
-                              [&](std::string_view name) { return is_under(folder, name); })) {
-        return add_root(folder);
-      }
+    if (file.error) file.proto->Clear();
+    file.proto->set_name(name);
+    for (const auto& import : file.proto->dependency()) add_import(import);
+  }
+
+  /// A file whose import is broken stays unbuilt, and needs no error of its own.
+  void build(ProtoFile& file) {
+    if (!file.missing_imports.empty()) {
+      file.error = {.code = ErrorCode::MissingImport,
+                    .message = concat(file.proto->name(), " imports ", file.missing_imports.front(),
+                                      ", which is under no import path"),
+                    .origin = file.blob->origin};
+    } else if (std::ranges::all_of(file.imports, &ProtoFile::descriptor)) {
+      file.descriptor = pool_.BuildFileCollectingErrors(*file.proto, build_errors_);
     }
   }
 
-  /// Relative to the first root that it lies under.
-  [[nodiscard]] std::string name_of(const fs::path& file) const {
-    for (const fs::path& root : roots_) {
-      const fs::path relative = file.lexically_relative(root);
-      if (!relative.empty() && *relative.begin() != "..") return relative.generic_string();
-    }
-    return file.filename().string();
-  }
-
-  const Source* find(const std::string& name) {
-    if (const auto known = sources_.find(name); known != sources_.end()) return &known->second;
-    const fs::path relative(name);
-    if (relative.is_absolute() || std::ranges::count(relative, "..") > 0) return nullptr;
-    for (const fs::path& root : roots_) {
-      std::error_code ignored;
-      if (fs::is_regular_file(root / relative, ignored))
-        return &(sources_[name] = read(root / relative));
-    }
-    return nullptr;
-  }
-
-  static Source read(const fs::path& path) try {
-    Source source{path, std::string(without_byte_order_mark(read_file(path)))};
-    const Outline outline = outline_of(source.text);
-    if (outline.depth > max_block_depth) {
-      fail(ErrorCode::LimitExceeded, "blocks are nested past the limit of ", max_block_depth);
-    }
-    if (outline.first_word == "edition" && !parser_knows_editions) {
-      fail(ErrorCode::Unsupported,
-           "the linked libprotobuf is too old to parse editions; compile the file with a current "
-           "`protoc --include_imports -o schema.binpb`, and load that instead");
-    }
-    // Without one the parser prints a warning of its own.
-    source.has_implied_syntax = outline.first_word != "syntax" && outline.first_word != "edition";
-    if (source.has_implied_syntax) source.text.insert(0, implied_syntax);
-    return source;
-  } catch (Failure& failure) {
-    failure.error.origin = path.string();
-    throw;
-  }
-
-  /// Builds the file after its imports. Null if the parser or the builder has recorded an error.
-  const pb::FileDescriptor* load(const std::string& name, std::size_t depth) {
-    if (const auto* const built = pool_.FindFileByName(name)) return built;
-    if (depth > max_import_depth) {
-      fail(ErrorCode::LimitExceeded, "imports are circular, or chained past the limit of ",
-           max_import_depth, ", at ", name);
-    }
-    pb::FileDescriptorProto& proto = protos_[name];  // The parser remembers places by address.
-    const Source* const source = find(name);
-    if (proto.name().empty()) {
-      const bool is_parsed = source != nullptr
-                                 ? parser_.FindFileByName(name, &proto)
-                                 : proto.ParsePartialFromString(descriptors_.at(name)->bytes);
-      if (!is_parsed) {
-        proto.Clear();
-        return nullptr;
-      }
-    }
-    for (const auto& import : proto.dependency()) {
-      if (find(import) == nullptr && !descriptors_.contains(import)) {
-        fail(ErrorCode::MissingImport, name, " imports ", import,
-             ", which is under no import path");
-      }
-      if (load(import, depth + 1) == nullptr) return nullptr;
-    }
-    const auto* const file = pool_.BuildFileCollectingErrors(proto, build_errors_);
-    if (file != nullptr && source != nullptr) {
-      pb::FileDescriptorProto resolved;
-      file->CopyTo(&resolved);
-      compiled.push_back({source->path.string(), resolved.SerializePartialAsString()});
-    }
-    return file;
-  }
-
-  pb::io::ZeroCopyInputStream* Open(Name name) override {
-    const std::string& text = sources_.at(std::string(name)).text;
+  pb::io::ZeroCopyInputStream* Open(PbText name) override {
+    const std::string& text = units_.at(std::string(name)).source->blob.bytes;
     return new pb::io::ArrayInputStream(text.data(), static_cast<int>(text.size()));
   }
 
-  void ANYMSG_RECORD_ERROR(Name name, int line, int column, Name message) override {
-    if (first_error_) return;
-    Error& error = first_error_.emplace(
-        Error{.code = ErrorCode::InvalidSchema, .message = std::string(message)});
-    const auto source = sources_.find(std::string(name));
-    error.origin = source != sources_.end() ? source->second.path.string() : std::string(name);
-    if (line < 0 || source == sources_.end()) return;
-    const bool is_shifted = line == 0 && source->second.has_implied_syntax;
+  void ANYMSG_RECORD_ERROR(PbText name, int line, int column, PbText message) override {
+    const Unit& unit = units_.at(std::string(name));
+    if (unit.file->error) return;
+    Error& error = unit.file->error.emplace(Error{.code = ErrorCode::InvalidSchema,
+                                                  .message = std::string(message),
+                                                  .origin = unit.file->blob->origin});
+    if (line < 0 || unit.source == nullptr) return;
+    const std::size_t shift = line == 0 ? unit.source->added_columns : 0;
     error.line = line + 1;
-    error.column =
-        std::max<std::ptrdiff_t>(column + 1 - (is_shifted ? std::ssize(implied_syntax) : 0), 1);
+    error.column = std::max(static_cast<std::size_t>(column), shift) - shift + 1;
   }
 
-  std::vector<fs::path> roots_;
-  std::map<std::string, const SchemaBlob*> descriptors_;
-  std::map<std::string, Source> sources_;
-  std::map<std::string, pb::FileDescriptorProto> protos_;
+  std::vector<Error>& errors_;
+  BlobsByName descriptors_;
+  ImportPaths paths_;
+  std::deque<ProtoSource> found_;  // Those that were not given, only imported.
+  std::deque<ProtoFile> files_;
+  std::map<std::string, Unit> units_;
   pb::compiler::SourceTreeDescriptorDatabase parser_{this};
+  // Asking for it before parsing is what makes the parser remember places.
   pb::DescriptorPool::ErrorCollector* build_errors_ = parser_.GetValidationErrorCollector();
   pb::DescriptorPool pool_;
-  std::optional<Error> first_error_;
 };
 
 }  // namespace
@@ -250,32 +188,7 @@ class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector
 std::vector<SchemaBlob> compile_proto_sources(const SchemaSources& sources,
                                               std::vector<Error>& errors) {
   if (sources.proto_sources.empty()) return {};
-  Compiler compiler(sources);
-  std::set<std::string> reported;  // A broken file fails each of its importers too.
-  for (const ProtoSource& source : sources.proto_sources) {
-    const Result<void> result = guarded([&] { compiler.compile(source); });
-    if (result) continue;
-    Error error = result.error();
-    if (error.origin.empty()) error.origin = source.file.string();
-    if (reported.insert(error.to_string()).second) errors.push_back(std::move(error));
-  }
-  return std::move(compiler.compiled);
+  return Compiler(sources, errors).run();
 }
 
 }  // namespace anymsg::detail
-
-#else
-
-std::vector<anymsg::detail::SchemaBlob> anymsg::detail::compile_proto_sources(
-    const SchemaSources& sources, std::vector<Error>& errors) {
-  for (const ProtoSource& source : sources.proto_sources) {
-    errors.push_back(
-        {.code = ErrorCode::Unsupported,
-         .message =
-             "this build of anymsg cannot read .proto source; enable the Meson option proto_source",
-         .origin = source.file.string()});
-  }
-  return {};
-}
-
-#endif

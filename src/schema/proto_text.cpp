@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "schema/scalar_text.hpp"
 #include "schema/schema_text.hpp"
@@ -7,8 +9,15 @@ namespace anymsg::detail {
 namespace {
 
 bool is_directly_inside(std::string_view name, std::string_view scope) {
-  return name.size() == scope.size() + 1 + last_part(name).size() && name.starts_with(scope) &&
-         name[scope.size()] == '.';
+  return scope_of(name) == scope;
+}
+
+/// The definitions of each scope, in the order of the pool.
+template <class Def>
+std::map<std::string_view, std::vector<const Def*>> by_scope(const std::deque<Def>& all) {
+  std::map<std::string_view, std::vector<const Def*>> scopes;
+  for (const Def& def : all) scopes[scope_of(def.full_name)].push_back(&def);
+  return scopes;
 }
 
 std::string quoted_text(std::string_view text, Kind kind) {
@@ -19,7 +28,10 @@ std::string quoted_text(std::string_view text, Kind kind) {
 
 class ProtoPrinter {
  public:
-  explicit ProtoPrinter(const MessageDef& type) : pool_(*type.pool), syntax_(type.syntax) {}
+  explicit ProtoPrinter(const MessageDef& type)
+      : enums_(by_scope(type.pool->enums)),
+        messages_(by_scope(type.pool->messages)),
+        syntax_(type.syntax) {}
 
   std::string print(const MessageDef& type) {
     constexpr auto headers = std::to_array<std::string_view>(
@@ -49,21 +61,20 @@ class ProtoPrinter {
     block(concat("message ", last_part(type.full_name)), [&] { print_body(type); });
   }
 
-  [[nodiscard]] bool is_group(const FieldDef& field) const {
-    return syntax_ == Syntax::Proto2 && field.encoding == Encoding::Group && !field.is_extension;
+  /// Only the field that is named after a group can be its declaration, so each is printed once.
+  [[nodiscard]] bool declares_group(const FieldDef& field) const {
+    return syntax_ == Syntax::Proto2 && is_group_like(field);
   }
 
   void print_body(const MessageDef& type) {
     if (type.is_message_set) line("option message_set_wire_format = true;");
-    for (const EnumDef& enumeration : pool_.enums) {
-      if (is_directly_inside(enumeration.full_name, type.full_name)) print_enum(enumeration);
+    for (const EnumDef* const enumeration : enums_[type.full_name]) print_enum(*enumeration);
+    std::set<const MessageDef*> groups;
+    for (const FieldDef& field : type.declared()) {
+      if (declares_group(field)) groups.insert(field.message);
     }
-    for (const MessageDef& nested : pool_.messages) {
-      if (nested.is_map_entry || !is_directly_inside(nested.full_name, type.full_name)) continue;
-      const auto declares_it = [&](const FieldDef& field) {
-        return field.message == &nested && is_group(field);
-      };
-      if (std::ranges::none_of(type.declared(), declares_it)) print_message(nested);
+    for (const MessageDef* const nested : messages_[type.full_name]) {
+      if (!nested->is_map_entry && !groups.contains(nested)) print_message(*nested);
     }
     for (const FieldDef& field : type.declared()) {
       if (field.is_extension) {
@@ -77,16 +88,19 @@ class ProtoPrinter {
         });
       }
     }
-    for (const auto& [first, last] : type.extension_ranges)
+    for (const auto& [first, last] : type.extension_ranges) {
       line("extensions ", first, " to ", last, ";");
+    }
   }
 
   void print_enum(const EnumDef& enumeration) {
     block(concat("enum ", last_part(enumeration.full_name)), [&] {
-      if (enumeration.by_number.size() < enumeration.values.size())
+      if (enumeration.by_number.size() < enumeration.values.size()) {
         line("option allow_alias = true;");
-      if (syntax_ == Syntax::Editions && enumeration.is_closed)
+      }
+      if (syntax_ == Syntax::Editions && enumeration.is_closed) {
         line("option features.enum_type = CLOSED;");
+      }
       for (const EnumValue& value : enumeration.values) line(value.name, " = ", value.number, ";");
     });
   }
@@ -101,8 +115,9 @@ class ProtoPrinter {
   }
 
   static std::string type_of(const FieldDef& field) {
-    if (field.is_map())
+    if (field.is_map()) {
       return concat("map<", field.map_key().type_name, ", ", type_of(field.map_value()), ">");
+    }
     const bool is_named = field.kind == Kind::Message || field.kind == Kind::Enum;
     const bool is_nested = is_named && is_directly_inside(field.type_name, field.owner->full_name);
     return std::string(is_nested ? last_part(field.type_name) : field.type_name);
@@ -133,7 +148,7 @@ class ProtoPrinter {
   }
 
   void print_field(const FieldDef& field) {
-    if (is_group(field) && is_directly_inside(field.type_name, field.owner->full_name)) {
+    if (declares_group(field)) {
       return block(concat(label_of(field), "group ", type_of(field), " = ", field.number),
                    [&] { print_body(*field.message); });
     }
@@ -141,7 +156,8 @@ class ProtoPrinter {
          ";");
   }
 
-  const PoolDef& pool_;
+  std::map<std::string_view, std::vector<const EnumDef*>> enums_;
+  std::map<std::string_view, std::vector<const MessageDef*>> messages_;
   Syntax syntax_;
   std::string out_;
   std::size_t depth_ = 0;

@@ -1,7 +1,9 @@
 #include "schema/protobuf_loader.hpp"
 
+#include "base/utf8.hpp"
 #include "schema/declarations.hpp"
-#include "schema/proto_file.hpp"
+#include "schema/imports.hpp"
+#include "schema/lowering.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -11,18 +13,12 @@ class FirstError : public pb::DescriptorPool::ErrorCollector {
   std::string text;
 
  private:
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-  void RecordError(absl::string_view /*file*/, absl::string_view element,
-                   const pb::Message* /*descriptor*/, ErrorLocation /*location*/,
-                   absl::string_view message) override{
-#else
-  void AddError(const std::string& /*file*/, const std::string& element,
-                const pb::Message* /*descriptor*/, ErrorLocation /*location*/,
-                const std::string& message) override {
-#endif
-      if (text.empty()) text = concat(element, ": ", message);
-}
-};  // namespace
+  void ANYMSG_RECORD_ERROR(PbText /*file*/, PbText element, const pb::Message* /*descriptor*/,
+                           ErrorLocation /*location*/, PbText message) override {
+    constexpr std::size_t longest = 2048;  // Each type that the file blocks repeats it.
+    if (text.empty()) text = utf8_prefix(concat(element, ": ", message), longest);
+  }
+};
 
 void build(ProtoFile& file, pb::DescriptorPool& descriptors) {
   const Result<void> built = guarded([&] {
@@ -34,13 +30,14 @@ void build(ProtoFile& file, pb::DescriptorPool& descriptors) {
   if (!built) file.error = file.make_error(built.error().code, built.error().message);
 }
 
-}  // namespace anymsg::detail
+}  // namespace
 
 void load_protobuf(std::span<const SchemaBlob> blobs, PoolDef& pool, std::vector<Error>& errors) {
   pb::ArenaOptions arena_options;
   arena_options.start_block_size = arena_options.max_block_size = std::size_t{64} << 10;
   pb::Arena arena(arena_options);
   std::deque<ProtoFile> files = parse_files(blobs, arena, errors);
+  infer_imports(files);
   const std::vector<ProtoFile*> ordered = order_by_imports(files);
 
   // A missing type becomes a placeholder, which later blocks only the types that reach it.
@@ -51,8 +48,9 @@ void load_protobuf(std::span<const SchemaBlob> blobs, PoolDef& pool, std::vector
     // A built-in file fails only where the user's files define its types.
     if (!file->error || file->is_built_in) continue;
     errors.push_back(*file->error);
+    const auto cause = std::make_shared<const Error>(*file->error);
     for_each_message(*file->proto, [&](const auto& /*message*/, const std::string& full_name) {
-      pool.unavailable.push_back({full_name, *file->error});
+      pool.unavailable.push_back({full_name, cause});
     });
   }
   declare_types(ordered, pool, errors);

@@ -21,8 +21,9 @@ std::string real_text(Real value) {
 
 std::string scalar_text(std::uint64_t bits, const FieldDef& element) {
   if (element.kind == Kind::Bool) return bits != 0 ? "true" : "false";
-  if (element.kind == Kind::Float)
+  if (element.kind == Kind::Float) {
     return real_text(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  }
   if (element.kind == Kind::Double) return real_text(std::bit_cast<double>(bits));
   const std::int64_t number = to_number(bits, element.storage);
   const EnumValue* const named =

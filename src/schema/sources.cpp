@@ -8,6 +8,7 @@
 #include "base/raw_field.hpp"
 #include "base/source_text.hpp"
 #include "schema/generated_code.hpp"
+#include "schema/proto_scan.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -68,7 +69,7 @@ constexpr auto file_kinds = std::to_array<FileKind>({
     {".cs", &SchemaSources::add_any_generated_code},
     {".java", &SchemaSources::add_any_generated_code},
     {".py", &SchemaSources::add_any_generated_code},
-    {".proto", nullptr},  // Compiled later, once all import paths are known.
+    {".proto", &SchemaSources::add_proto_source},
     {".desc", &SchemaSources::add_binary},
     {".protoset", &SchemaSources::add_binary},
 });
@@ -143,21 +144,24 @@ void SchemaSources::add_generated_code(std::string_view source, const std::strin
   if (descriptors.size() == count) fail(ErrorCode::InvalidSchema, no_descriptor);
 }
 
+void SchemaSources::add_proto_source(std::string_view text, const std::string& origin) {
+  proto_sources.push_back(scan_proto_source(text, origin));
+}
+
 void SchemaSources::add_path(const fs::path& path) {
   const auto add_file = [&](const fs::path& file, const fs::path& root) {
-    attempt(file.string(), [&] {
+    attempt(errors, file.string(), [&] {
       const FileKind* const kind = kind_of_file(file);
-      const std::string contents = read_file(file);
-      if (kind == nullptr) return add_binary(contents, file.string());
-      if (kind->read == nullptr) return proto_sources.push_back({file, root});
-      (this->*kind->read)(contents, file.string());
+      const Reader read = kind != nullptr ? kind->read : &SchemaSources::add_binary;
+      (this->*read)(read_file(file), file.string());
+      if (read == &SchemaSources::add_proto_source) proto_sources.back().root = root;
     });
   };
   const auto count = [&] {
     return descriptors.size() + flatbuffers.size() + proto_sources.size() + errors.size();
   };
 
-  attempt(path.string(), [&] {
+  attempt(errors, path.string(), [&] {
     const std::size_t count_before = count();
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) {

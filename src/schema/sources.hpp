@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,10 +18,22 @@ struct SchemaBlob {
   std::string bytes;
 };
 
+/// A `.proto` file that is within the limits, and ready for libprotobuf's parser.
 struct ProtoSource {
-  std::filesystem::path file;
-  std::filesystem::path root;  ///< What its name is relative to, unless an import path holds it.
+  SchemaBlob blob;  ///< The origin of one that is not on a disk is its name.
+  std::vector<std::string> imports{};
+  std::size_t added_columns = 0;  ///< To its first line.
+  /// On a disk: what its name is relative to, unless an import path holds it.
+  std::optional<std::filesystem::path> root{};
 };
+
+/// Runs `work`. If it fails, records that under `origin` and returns false.
+template <class Work>
+bool attempt(std::vector<Error>& errors, const std::string& origin, const Work& work) {
+  const Result<void> result = guarded(work);
+  if (!result) errors.emplace_back(result.error()).origin = origin;
+  return result.has_value();
+}
 
 struct SchemaSources {
   std::vector<SchemaBlob> descriptors;  ///< One FileDescriptorProto each.
@@ -39,15 +52,9 @@ struct SchemaSources {
   /// Fails if the source holds no descriptor.
   void add_generated_code(std::string_view source, const std::string& origin);
   void add_any_generated_code(std::string_view source, const std::string& origin);
+  void add_proto_source(std::string_view text, const std::string& origin);
   /// Records its own failures, one for each bad file.
   void add_path(const std::filesystem::path& path);
-
-  /// Runs `add`, and records its failure under `origin`.
-  template <class Add>
-  void attempt(const std::string& origin, const Add& add) {
-    const Result<void> result = guarded(add);
-    if (!result) errors.emplace_back(result.error()).origin = origin;
-  }
 };
 
 }  // namespace anymsg::detail

@@ -41,14 +41,34 @@ const FieldDef& MessageDef::field_named(std::string_view name) const {
 const OneofDef& MessageDef::oneof_named(std::string_view name) const {
   const auto found = std::ranges::find(oneofs, name, &OneofDef::name);
   if (found != oneofs.end()) return *found;
+  if (const FieldDef* const field = by_name.find(name); field != nullptr && holds_unions(*field)) {
+    misuse(field->full_name, " is a union, which is a message; ask that for which(\"value\")");
+  }
   std::vector<std::string_view> names;
   names.reserve(oneofs.size());
   for (const OneofDef& oneof : oneofs) names.push_back(oneof.name);
   misuse(full_name, " has no oneof ", excerpt(name), suggestion(name, names));
 }
 
+const FieldDef* MessageDef::union_typed_by(std::string_view name) const noexcept {
+  if (role != FlatRole::Table || !name.ends_with(union_type_suffix)) return nullptr;
+  const FieldDef* const field =
+      by_name.find(name.substr(0, name.size() - union_type_suffix.size()));
+  return field != nullptr && holds_unions(*field) ? field : nullptr;
+}
+
 std::string MessageDef::no_such_field(std::string_view name) const {
-  return concat(full_name, " has no field ", excerpt(name), suggestion(name, by_name.names()));
+  const std::string lack = concat(full_name, " has no field ", excerpt(name));
+  if (std::ranges::count(oneofs, name, &OneofDef::name) > 0) return lack + "; that is a oneof";
+  if (const FieldDef* const field = union_typed_by(name)) {
+    return concat(lack, "; the type of a union is the member of ", field->name(), " that is set");
+  }
+  if (name.find('.') != name.npos && by_name.find(name.substr(0, name.find('.'))) != nullptr) {
+    return lack + "; that is a path, not a name";
+  }
+  const std::string nearest = suggestion(name, by_name.names());
+  if (role != FlatRole::Union || !nearest.empty() || declared().empty()) return lack + nearest;
+  return concat(lack, "; it is a union, so name the member first, such as ", fields[0].name());
 }
 
 std::string_view PoolDef::keep(std::string_view text) {

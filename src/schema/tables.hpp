@@ -59,12 +59,16 @@ enum class Syntax : std::uint8_t { Proto2, Proto3, Editions };
 /// What a FlatBuffers schema declared a type as. `None` for protobuf types.
 enum class FlatRole : std::uint8_t { None, Table, Struct, Union };
 
+inline constexpr std::string_view union_type_suffix = "_type";
+
 struct FlatField {
   std::uint16_t offset = 0;        ///< In a struct.
   std::uint16_t fixed_length = 0;  ///< Of an array in a struct.
   std::uint16_t alignment = 0;     ///< Forced on the elements of a vector.
   bool is_key = false;
   bool is_deprecated = false;
+
+  bool operator==(const FlatField&) const = default;
 };
 
 struct FlatType {
@@ -86,6 +90,7 @@ using OneofCase = std::uint32_t;
 
 struct EnumDef {
   std::string_view full_name;
+  std::string_view file_name;
   std::vector<EnumValue> values;
   bool is_closed = false;
   bool is_null_value = false;
@@ -226,13 +231,16 @@ struct MessageDef {
   [[nodiscard]] bool is_flat() const noexcept { return role != FlatRole::None; }
   /// Fails if this is a FlatBuffers type.
   void require_protobuf(std::string_view format) const {
-    if (is_flat()) [[unlikely]]
+    if (is_flat()) [[unlikely]] {
       reject_format(format);
+    }
   }
   [[noreturn]] void reject_format(std::string_view format) const;
   /// A miss is misuse.
   [[nodiscard]] const FieldDef& field_named(std::string_view name) const;
   [[nodiscard]] const OneofDef& oneof_named(std::string_view name) const;
+  /// The union field whose type goes by `name` in JSON, or null.
+  [[nodiscard]] const FieldDef* union_typed_by(std::string_view name) const noexcept;
   /// The sentence for a name that the type lacks.
   [[nodiscard]] std::string no_such_field(std::string_view name) const;
 };
@@ -243,7 +251,7 @@ inline const FieldDef& FieldDef::map_value() const noexcept { return message->fi
 /// A type that `build_partial()` left out.
 struct UnavailableType {
   std::string full_name;
-  Error cause;
+  std::shared_ptr<const Error> cause;
 };
 
 /// A protobuf file as it was given, for export.
@@ -272,12 +280,30 @@ struct PoolDef : std::enable_shared_from_this<PoolDef> {
   std::pmr::monotonic_buffer_resource names_;
 };
 
+/// A group as proto2 declares them, with its type beside it and named alike.
+inline bool is_group_like(const FieldDef& field) {
+  return field.encoding == Encoding::Group && !field.is_extension &&
+         scope_of(field.type_name) == field.owner->full_name &&
+         lower_case(last_part(field.type_name)) == field.name();
+}
+
+/// An extension of a MessageSet that is declared inside its own type.
+inline bool is_message_set_member(const FieldDef& field) noexcept {
+  return field.owner->is_message_set && field.shape == Shape::Message &&
+         scope_of(field.full_name) == field.type_name;
+}
+
 inline bool holds_unions(const FieldDef& field) noexcept {
   return field.kind == Kind::Message && field.message->role == FlatRole::Union;
 }
 
 inline bool holds_structs(const FieldDef& field) noexcept {
   return field.kind == Kind::Message && field.message->role == FlatRole::Struct;
+}
+
+/// Only FlatBuffers has these, in place of a kind for bytes.
+inline bool is_byte_list(const FieldDef& field) noexcept {
+  return field.is_repeated && is_integer(field.kind) && width_of(field.kind) == 1;
 }
 
 /// What one value of the field takes in a FlatBuffers table, struct or vector.

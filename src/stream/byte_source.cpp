@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <tuple>
 
 #include "base/failure.hpp"
 #include "base/file.hpp"
@@ -23,8 +24,17 @@ std::size_t read_available(std::istream& in, std::span<char> out) {
 }  // namespace
 
 ByteSource::ByteSource(std::istream& in)
-    : read_([&in](std::span<char> out) { return read_available(in, out); }),
-      buffer_(first_size, '\0') {}
+    : in_(in), read_([&in](std::span<char> out) { return read_available(in, out); }) {
+  grow_to(first_size);
+}
+
+void ByteSource::grow_to(std::size_t capacity) {
+  auto* const grown = static_cast<char*>(std::realloc(buffer_.get(), capacity));
+  if (grown == nullptr) throw std::bad_alloc();
+  std::ignore = buffer_.release();
+  buffer_.reset(grown);
+  capacity_ = capacity;
+}
 
 void ByteSource::decompress() {
   read_ = make_gzip_reader(window(), read_);
@@ -32,12 +42,12 @@ void ByteSource::decompress() {
 }
 
 bool ByteSource::read_more() {
-  if (end_ == buffer_.size()) {
-    std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
+  if (end_ == capacity_) {
+    if (begin_ > 0) std::memmove(buffer_.get(), buffer_.get() + begin_, end_ - begin_);
     end_ -= std::exchange(begin_, 0);
-    if (end_ > buffer_.size() / 2) buffer_.resize(end_ * 2);
+    if (end_ > capacity_ / 2) grow_to(end_ * 2);
   }
-  const std::size_t count = read_(std::span(buffer_).subspan(end_));
+  const std::size_t count = read_({buffer_.get() + end_, capacity_ - end_});
   end_ += count;
   return count > 0;
 }

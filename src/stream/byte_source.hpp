@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <istream>
-#include <string>
+#include <memory>
 #include <string_view>
 
 #include "stream/gzip.hpp"
@@ -26,9 +27,14 @@ class ByteSource {
     return true;
   }
 
+  /// Whether the stream has nothing ready beyond the window.
+  [[nodiscard]] bool is_dry() const {
+    return in_.rdbuf() != nullptr && in_.rdbuf()->in_avail() == 0;
+  }
+
   /// Valid until the next `fill`.
   [[nodiscard]] std::string_view window() const noexcept {
-    return {&buffer_[begin_], end_ - begin_};
+    return {buffer_.get() + begin_, end_ - begin_};
   }
   /// Of the window's first byte.
   [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
@@ -39,10 +45,18 @@ class ByteSource {
   }
 
  private:
-  bool read_more();
+  struct Free {
+    void operator()(char* block) const noexcept { std::free(block); }
+  };
 
+  bool read_more();
+  void grow_to(std::size_t capacity);
+
+  std::istream& in_;
   ReadSome read_;
-  std::string buffer_;
+  // `realloc` grows a large block without copying or touching it.
+  std::unique_ptr<char, Free> buffer_;
+  std::size_t capacity_ = 0;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::uint64_t offset_ = 0;

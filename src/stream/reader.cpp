@@ -1,14 +1,15 @@
+#include <algorithm>
 #include <fstream>
 #include <optional>
 
 #include <anymsg/binary.hpp>
 #include <anymsg/stream.hpp>
 
+#include "base/file.hpp"
 #include "base/source_text.hpp"
 #include "base/varint.hpp"
 #include "stream/byte_source.hpp"
 #include "stream/crc32c.hpp"
-#include "base/file.hpp"
 
 namespace anymsg {
 
@@ -25,6 +26,8 @@ class RecordReader::State {
     if (!found) pending_error_ = found.error();
     return found && !*found;
   }
+
+  [[nodiscard]] bool may_wait() const { return !is_broken && !has_record() && source_.is_dry(); }
 
   Result<Record> read_raw() {
     if (at_end()) misuse("a RecordReader was read past its end");
@@ -82,13 +85,34 @@ class RecordReader::State {
 
   bool find_record() {
     if (!std::exchange(has_started_, true)) start();
-    for (; source_.fill(1); source_.consume(1)) {
-      const char next = source_.window().front();
-      if (format_ != StreamFormat::JsonLines || !is_space(next)) return true;
-      indentation_ = next == '\n' ? 0 : indentation_ + 1;
-      line_ += next == '\n' ? 1 : 0;
+    if (format_ != StreamFormat::JsonLines) return source_.fill(1);
+    for (const std::uint64_t start = source_.offset(); source_.fill(1);) {
+      const std::string_view window = source_.window();
+      const std::string_view blanks(window.begin(), std::ranges::find_if_not(window, is_space));
+      const std::string_view last_line = last_part(blanks, '\n');
+      indentation_ = last_line.size() + (last_line.size() == blanks.size() ? indentation_ : 0);
+      line_ += static_cast<std::uint64_t>(std::ranges::count(blanks, '\n'));
+      source_.consume(blanks.size());
+      if (blanks.size() < window.size()) return true;
+      check_size(source_.offset() - start);  // Or a small gzip file could stall the reader.
     }
     return false;
+  }
+
+  /// Whether the window holds all of the next record. It may be wrong about a damaged one.
+  [[nodiscard]] bool has_record() const {
+    const std::string_view window = source_.window();
+    if (format_ == StreamFormat::JsonLines) {
+      return window.find('\n', window.find_first_not_of(" \t\r\n")) != window.npos;
+    }
+    if (format_ == StreamFormat::TfRecord) {
+      constexpr std::size_t framing = header_size + checksum_size;
+      return window.size() >= framing &&
+             load<std::uint64_t>(window.data()) <= window.size() - framing;
+    }
+    const Varint length = read_varint(window.data(), window.data() + window.size());
+    return length.next != nullptr &&
+           length.value <= std::string_view(length.next, window.end()).size();
   }
 
   void check_size(std::uint64_t size) const {
@@ -110,8 +134,9 @@ class RecordReader::State {
 
   Record take_delimited() {
     for (std::size_t size = 1; size <= max_varint_size; ++size) {
-      if (!source_.fill(size))
+      if (!source_.fill(size)) {
         fail(ErrorCode::Truncated, "the stream ends inside the record's length");
+      }
       const char* const prefix = source_.window().data();
       const Varint length = read_varint(prefix, prefix + size);
       if (length.next == nullptr) continue;
@@ -123,8 +148,9 @@ class RecordReader::State {
   }
 
   Record take_tfrecord() {
-    if (!source_.fill(header_size))
+    if (!source_.fill(header_size)) {
       fail(ErrorCode::Truncated, "the stream ends inside the record's header");
+    }
     if (!has_checksum_of(0, length_size)) {
       fail(ErrorCode::Malformed, "the checksum of the record's length is wrong",
            number_ == 1 ? ", so this may be no TFRecord file" : "");
@@ -187,6 +213,7 @@ RecordReader::State& RecordReader::state() const {
 }
 
 bool RecordReader::at_end() { return state().at_end(); }
+bool RecordReader::may_wait() const { return state().may_wait(); }
 bool RecordReader::is_broken() const { return state().is_broken; }
 Result<Record> RecordReader::read_raw() { return state().read_raw(); }
 
@@ -210,6 +237,10 @@ Result<void> parse_record(DynamicMessage& message, const Record& record,
   error.record = record.number;
   error.offset = record.offset + error.offset.value_or(0);
   if (is_json) error.line = record.line;
+  if (is_json && error.code == ErrorCode::Malformed &&
+      record.bytes.find("}\r{") != std::string_view::npos) {
+    error.message += "; a carriage return alone does not end a line";
+  }
   if (error.column) *error.column += record.column - 1;
   return error;
 }

@@ -5,11 +5,11 @@
 #include <anymsg/binary.hpp>
 #include <anymsg/stream.hpp>
 
+#include "base/file.hpp"
 #include "base/output.hpp"
 #include "base/varint.hpp"
 #include "stream/crc32c.hpp"
 #include "stream/gzip.hpp"
-#include "base/file.hpp"
 
 namespace anymsg {
 namespace {
@@ -23,7 +23,7 @@ void append_fixed(std::string& out, Integer value) {
 
 }  // namespace
 
-Result<void> append_record(std::string& out, const MessageView& message, StreamFormat format,
+Result<void> append_record(std::string& out, MessageArg message, StreamFormat format,
                            const RecordWriteOptions& options) {
   return append_or_restore(out, [&] {
     if (format == StreamFormat::JsonLines) {
@@ -57,14 +57,15 @@ class RecordWriter::State {
   State& operator=(const State&) = delete;
   ~State() {
     try {
-      if (!is_finished_ && std::uncaught_exceptions() == exceptions_at_start_)
+      if (!is_finished_ && std::uncaught_exceptions() == exceptions_at_start_) {
         static_cast<void>(put({}, true));
+      }
     } catch (...) {
       return;  // A stream may be set to throw, and a destructor must not.
     }
   }
 
-  Result<void> write(const MessageView& message) {
+  Result<void> write(MessageView message) {
     record_.clear();
     const Result<void> made = append_record(record_, message, format_, options_);
     return made ? put(record_, false) : made;
@@ -124,7 +125,7 @@ RecordWriter::State& RecordWriter::state() const {
   return *state_;
 }
 
-Result<void> RecordWriter::write(const MessageView& message) { return state().write(message); }
+Result<void> RecordWriter::write(MessageArg message) { return state().write(message); }
 Result<void> RecordWriter::write_framed(std::string_view records) {
   return state().put(records, false);
 }

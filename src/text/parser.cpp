@@ -1,11 +1,10 @@
 #include <anymsg/text.hpp>
 
-#include "message/parse_depth.hpp"
 #include "base/source_text.hpp"
 #include "message/loose_entry.hpp"
+#include "message/parse_depth.hpp"
 #include "message/parse_target.hpp"
 #include "message/seen_fields.hpp"
-#include "text/names.hpp"
 #include "text/scanner.hpp"
 #include "wire/any.hpp"
 
@@ -92,7 +91,7 @@ class TextParser {
         read_values(node, *field);
       };
       // A map's value goes by its key alone.
-      type.is_map_entry && field == &type.fields[1] ? read() : within(*field, read);
+      type.is_map_entry&& field == &type.fields[1] ? read() : within(*field, read);
     } else if (options_.ignore_unknown || std::ranges::count(type.reserved_names, name) > 0) {
       skip_values();
     } else {
@@ -109,9 +108,7 @@ class TextParser {
     if (!in_.take(':') && field.kind != Kind::Message) in_.expect(':');
     if (field.is_map()) return read_one_or_list([&] { read_entry(node, field); });
     if (!field.is_list()) return read_value(node, field);
-    read_one_or_list([&] {
-      within(node.list_size(field), [&] { read_value(node, field); });
-    });
+    read_one_or_list([&] { within(node.list_size(field), [&] { read_value(node, field); }); });
   }
 
   void read_value(Node& node, const FieldDef& field) {
@@ -128,13 +125,13 @@ class TextParser {
   void read_entry(Node& node, const FieldDef& field) {
     const auto deeper = depth_.descend(in_.offset());
     LooseEntry entry(field, arena_);
-    within(entry,
-           [&] { read_message(entry.node(), *field.message); });
+    within(entry, [&] { read_message(entry.node(), *field.message); });
     entry.move_into(node);
   }
 
   void read_any(Node& node, const MessageDef& type, std::string_view url, std::size_t start) {
-    const MessageDef& payload_type = placed(start, [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
+    const MessageDef& payload_type =
+        placed(start, [&]() -> const MessageDef& { return any_type_or_fail(type, url); });
     in_.take(':');
     const auto deeper = depth_.descend(in_.offset());
     const SpareNode payload(payload_type, arena_);

@@ -8,7 +8,6 @@
 #include "message/access.hpp"
 #include "message/required.hpp"
 #include "schema/scalar_text.hpp"
-#include "text/names.hpp"
 #include "wire/any.hpp"
 
 namespace anymsg {
@@ -16,6 +15,7 @@ namespace {
 
 using namespace detail;
 
+/// Groups and the members of a MessageSet go by the name of their type.
 std::string label_of(const FieldDef& field) {
   if (field.is_extension) {
     return concat("[", is_message_set_member(field) ? field.type_name : field.full_name, "]");
@@ -142,8 +142,7 @@ class TextPrinter {
 
 }  // namespace
 
-Result<void> append_text(std::string& out, const MessageView& message,
-                         const TextWriteOptions& options) {
+Result<void> append_text(std::string& out, MessageArg message, const TextWriteOptions& options) {
   return append_or_restore(out, [&] {
     Access::type(message).require_protobuf("protobuf text");
     if (!options.allow_partial) check_required(Access::node(message), Access::type(message));
@@ -151,7 +150,7 @@ Result<void> append_text(std::string& out, const MessageView& message,
   });
 }
 
-Result<std::string> to_text(const MessageView& message, const TextWriteOptions& options) {
+Result<std::string> to_text(MessageArg message, const TextWriteOptions& options) {
   return write_new([&](std::string& out) { return append_text(out, message, options); });
 }
 

@@ -59,8 +59,9 @@ std::string_view TextScanner::next_word() const {
 }
 
 void TextScanner::reject_next(std::string_view expected) const {
-  if (at_end())
+  if (at_end()) {
     fail_at(position_, ErrorCode::Truncated, "expected ", expected, ", but the text ends");
+  }
   const std::string_view rest = text_.substr(position_);
   const auto size = std::max<std::size_t>({next_word().size(), decode_utf8(rest).size, 1});
   fail_at(position_, ErrorCode::Malformed, "expected ", expected, ", found ",

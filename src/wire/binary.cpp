@@ -10,8 +10,8 @@ namespace {
 
 using namespace detail;
 
-Result<void> merge(const MessageRef& message, std::string_view bytes,
-                   const BinaryParseOptions& options, Strings strings) {
+Result<void> merge(MessageRef message, std::string_view bytes, const BinaryParseOptions& options,
+                   Strings strings) {
   return guarded([&] {
     Access::type(message).require_protobuf("protobuf binary");
     const ParseTarget target(message, bytes, options.limits);
@@ -52,18 +52,17 @@ Result<DynamicMessage> parse_binary_borrowed(const MessageType& type, std::strin
       type, [&](MessageRef target) { return merge_binary_borrowed(target, bytes, options); });
 }
 
-Result<void> append_binary(std::string& out, const MessageView& message,
+Result<void> append_binary(std::string& out, MessageArg message,
                            const BinaryWriteOptions& options) {
   return guarded([&] { encode(out, Access::node(message), Access::type(message), options); });
 }
 
-Result<std::string> to_binary(const MessageView& message, const BinaryWriteOptions& options) {
+Result<std::string> to_binary(MessageArg message, const BinaryWriteOptions& options) {
   return write_new([&](std::string& out) { return append_binary(out, message, options); });
 }
 
 std::size_t MessageView::byte_size() const {
-  if (type_->is_flat())
-    misuse("byte_size() does not apply to FlatBuffers type ", type_->full_name);
+  if (type_->is_flat()) misuse("byte_size() does not apply to FlatBuffers type ", type_->full_name);
   return encoded_size(*node_, *type_);
 }
 

@@ -6,8 +6,8 @@
 #include "base/utf8.hpp"
 #include "message/edit.hpp"
 #include "message/required.hpp"
-#include "wire/varint_run.hpp"
 #include "wire/error_place.hpp"
+#include "wire/varint_run.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -130,8 +130,9 @@ template <Encoding E>
     list.size += static_cast<std::uint32_t>(count);
     for (Stored<E>& element : list.elements<Stored<E>>().last(count)) {
       std::uint64_t value = word & 0x7f;
-      for (unsigned shift = 7; (word & 0x80) != 0; shift += 7)
+      for (unsigned shift = 7; (word & 0x80) != 0; shift += 7) {
         value |= ((word >>= 8) & 0x7f) << shift;
+      }
       word >>= 8;
       element = from_varint<E>(value);
     }
@@ -149,8 +150,9 @@ ANYMSG_INLINE Cell Decoder::make_text(std::string_view text) {
     const auto keep = load<Cell>(&keep_masks[16 - text.size()]);
     const std::uint64_t low = bytes.low & keep.low;
     const std::uint64_t high = bytes.high & keep.high;
-    if (is_checked && ((low | high) & high_bits) != 0) [[unlikely]]
+    if (is_checked && ((low | high) & high_bits) != 0) [[unlikely]] {
       check_utf8(text);
+    }
     return Cell::of_short_text(low, high, text.size());
   }
   if (text.size() <= Cell::longest_inline || strings_ == Strings::Borrow) {
@@ -176,8 +178,9 @@ ANYMSG_INLINE const char* Decoder::read_string(Range in, Node& node, const Field
   if constexpr (F == Form::Repeated) {
     append_element(node, field, value, arena_);
   } else {
-    if (node.has(field)) [[unlikely]]
+    if (node.has(field)) [[unlikely]] {
       clear_field(node, field, arena_);
+    }
     if constexpr (F == Form::Oneof) switch_oneof(node, field, arena_);
     put<F>(node, field, value, text.empty());
   }
@@ -187,8 +190,9 @@ ANYMSG_INLINE const char* Decoder::read_string(Range in, Node& node, const Field
 ANYMSG_INLINE const char* Decoder::read_nested(Range in, Node& node, const MessageDef& type) {
   const char* cursor = in.cursor;
   const std::uint64_t size = input_.varint(cursor, in.end);
-  if (size > static_cast<std::size_t>(in.end - cursor)) [[unlikely]]
+  if (size > static_cast<std::size_t>(in.end - cursor)) [[unlikely]] {
     read_overlong(in, node, type);
+  }
   return read_fields({cursor, cursor + size}, node, type, no_group);
 }
 
@@ -299,8 +303,9 @@ const char* Decoder::read_fields(Range in, Node& node, const MessageDef& type,
         in.cursor = read_unknown(in, node, type, tag);
     }
   }
-  if (group != no_group) [[unlikely]]
+  if (group != no_group) [[unlikely]] {
     fail_unclosed(in.end, group);
+  }
   return finish();
 }
 

@@ -73,8 +73,9 @@ class Decoder {
   static const Dispatch& find_sparse(const MessageDef& type, std::uint32_t number) noexcept;
 
   void descend(const char* cursor) {
-    if (depth_left_-- == 0) [[unlikely]]
+    if (depth_left_-- == 0) [[unlikely]] {
       fail_depth(cursor);
+    }
   }
   void ascend() noexcept { ++depth_left_; }
   [[noreturn, gnu::cold]] void fail_depth(const char* cursor) const;

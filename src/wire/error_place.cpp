@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "base/raw_field.hpp"
 #include "base/failure.hpp"
+#include "base/raw_field.hpp"
 #include "message/node.hpp"
 #include "wire/scalar_codec.hpp"
 

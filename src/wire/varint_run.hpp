@@ -41,8 +41,9 @@ const char* decode_blocks(const char* cursor, const char* end, Stored<E>*& out) 
     for (std::uint64_t ends = varint_ends(block); ends != 0; ends &= ends - 1) {
       const char* const next = block + std::countr_zero(ends) + 1;
       const auto size = static_cast<std::size_t>(next - cursor);
-      if (size > max_varint_size) [[unlikely]]
+      if (size > max_varint_size) [[unlikely]] {
         return cursor;
+      }
       const auto word = load<std::uint64_t>(cursor);
       const std::uint64_t stops = ~word & high_bits;
       std::uint64_t value = gather_septets(word & (stops ^ (stops - 1)));

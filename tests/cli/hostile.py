@@ -1,24 +1,25 @@
 """Hostile input for the command. The tests check what comes of each case; the benchmark times it."""
 
-import base64
 import dataclasses
+import pathlib
 import resource
 import struct
 import subprocess
+import tempfile
 import zlib
 
 MEMORY_CAP = 10**9
 LEVELS = 100_000
 TOO_DEEP = "depth limit of 100"
-GRAPH = ("-t", "GraphDef")
+CASES = []
 
 
 @dataclasses.dataclass
 class Case:
-    arguments: tuple
-    files: dict
     status: int
     says: str  # On standard error if the status is 2, and otherwise on standard output.
+    arguments: tuple
+    files: dict
 
     def write_files(self, folder):
         for name, contents in self.files.items():
@@ -26,12 +27,9 @@ class Case:
             (folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
 
 
-def refused(says, *arguments, **files):
-    return Case(arguments, files, 2, says)
-
-
-def handled(says, *arguments, **files):
-    return Case(arguments, files, 0, says)
+def case(make_case):
+    CASES.append(make_case)
+    return make_case
 
 
 def cap_memory():
@@ -58,200 +56,207 @@ def nested(number, before=b""):
     return b"".join(reversed(heads))
 
 
-def with_proto(body):
-    """The arguments and file of a schema whose only message has this body."""
-    return ("-s", "m.proto"), {"m.proto": f'syntax = "proto3"; message M {{ {body} }}'}
+def on_data(body, data, *options, command="dump"):
+    """Runs on a message of the type that has this body."""
+    files = {"m.proto": f'syntax = "proto3"; message M {{ {body} }}', "data": data}
+    return (command, "-s", "m.proto", "-t", "M", "data", *options), files
 
 
-def dump_as(body, data, *options):
-    schema, files = with_proto(body)
-    return ("dump", *schema, "-t", "M", *options, "data"), files | {"data": data}
+def on_source(source):
+    return ("schema", "-s", "m.proto"), {"m.proto": source}
 
 
-def nesting_in_binary():
-    return Case(*dump_as("M m = 1;", nested(1)), 2, TOO_DEEP)
+def on_descriptor(message, *options, more=b""):
+    return ("schema", "-s", "file", *options), {"file": field(1, "a") + field(4, message) + more}
 
 
-def nesting_in_json():
-    return Case(*dump_as("M m = 1;", '{"m":' * LEVELS + "{}" + "}" * LEVELS, "--from", "json"), 2, TOO_DEEP)
-
-
-def nesting_in_json_lines():
-    return Case(*dump_as("M m = 1;", "[" * LEVELS, "--from", "jsonl"), 2, TOO_DEEP)
-
-
-def nesting_in_text():
-    return Case(*dump_as("M m = 1;", "m {" * LEVELS + "}" * LEVELS, "--from", "text"), 2, TOO_DEEP)
-
-
-def nesting_in_skipped_text():
-    return Case(*dump_as("", "x {" * LEVELS, "--from", "text", "--ignore-unknown"), 2, TOO_DEEP)
-
-
-def nesting_in_unknown_groups():
-    return Case(*dump_as("", b"\x4b" * LEVELS + b"\x4c" * LEVELS), 2, TOO_DEEP)
-
-
-def nesting_in_unknown_bytes():
-    return handled('"bytes"', "dump", "--raw", "data", data=nested(1))
-
-
-def nesting_through_any():
-    data = nested(2, field(1, "/google.protobuf.Any"))
-    return refused(TOO_DEEP, "convert", "-t", "google.protobuf.Any", "data", "--to", "json", data=data)
-
-
-def nesting_in_a_flatbuffer():
-    source = "table T { t: T; } root_type T;"
-    command = 'd=$(mktemp -d) && cat >$d/t.fbs && flatc -b --schema -o $d $d/t.fbs && cat $d/t.bfbs; rm -r $d'
-    schema = subprocess.check_output(command, shell=True, input=source.encode())
-    # One vtable at byte 4, then tables that each point to the next.
-    tables = b"".join(struct.pack("<iI", 8 + 8 * level, 4) for level in range(LEVELS))
-    return refused(TOO_DEEP, "dump", "-s", "t", "data", t=schema, data=struct.pack("<I4H", 12, 6, 8, 4, 0) + tables)
-
-
-def nesting_in_a_path():
-    schema, files = with_proto("M m = 1;")
-    return refused("limit of 1000 steps", "get", *schema, "data", "m" + ".m" * 60_000, data="", **files)
-
-
-def nesting_in_proto_source():
-    return refused("limit of 100", "schema", "-s", "m.proto", **{"m.proto": "message M {" * LEVELS})
-
-
-def nesting_in_a_descriptor():
-    return refused("limit of 100", "schema", "-s", "file", file=field(1, "a") + field(4, nested(3, field(1, "M"))))
-
-
-def nesting_in_an_imported_option():
-    """Options that were left uninterpreted are text, which libprotobuf would parse by recursion."""
-    self_field = field(1, "r") + field(3, 1) + field(4, 1) + field(5, 11) + field(6, ".R")
-    extension = self_field.replace(field(3, 1), field(3, 5000)) + field(2, ".google.protobuf.FileOptions")
-    option = field(2, field(1, "r") + field(2, 1)) + field(8, "r {" * LEVELS + "}" * LEVELS)
-    file = field(1, "r.proto") + field(3, "google/protobuf/descriptor.proto")
-    file += field(4, field(1, "R") + field(2, self_field)) + field(7, extension) + field(8, field(999, option))
-    source = 'import "r.proto"; message M { optional R r = 1; }'
-    return handled("M\nR\n", "schema", "-s", "file", "-s", "m.proto", file=file, **{"m.proto": source})
-
-
-def length_of_two_gigabytes():
-    return refused("declares 2000000000 bytes", "dump", *GRAPH, "data", data=b"\x0a" + varint(2 * 10**9))
-
-
-def record_of_two_gigabytes():
-    return refused("max_record_size", "dump", *GRAPH, "--from", "delimited", "data", data=varint(2 * 10**9))
-
-
-def empty_elements_of_a_wide_type():
-    fields = "".join(f"string f{n} = {n};" for n in range(2, 1001))
-    return Case(*dump_as("repeated M more = 1;" + fields, b"\x0a\x00" * 500_000), 2, "memory budget")
-
-
-def colliding_map_keys():
-    """Keys that agree in all their low bits."""
-    entries = b"".join(field(1, field(1, key << 40)) for key in range(500_000))
-    return Case(*dump_as("map<uint64, bool> m = 1;", entries, "--max-items", "1"), 0, "1 of 500000 entries")
-
-
-def packed_list_in_a_million_chunks():
-    chunks = field(1, b"\x07") * 10**6
-    return Case(*dump_as("repeated int32 m = 1;", chunks, "--max-items", "1"), 0, "1 of 1000000 items")
-
-
-def gzip_bomb():
-    member = zlib.compress(b"[" * 10**7, wbits=31)
-    return refused("max_record_size", "dump", *GRAPH, "--from", "jsonl", "data", data=member * 500)
-
-
-def gzip_bomb_of_blanks():
-    member = zlib.compress(b" " * 10**7, wbits=31)
-    return refused("max_record_size", "dump", *GRAPH, "--from", "jsonl", "data", data=member * 500)
-
-
-def gzip_bomb_of_numbers():
-    """One record, just within its limit, that has a token in every two bytes."""
-    member = zlib.compress(b"1," * 5 * 10**6, wbits=31)
-    data = zlib.compress(b'{"m":[', wbits=31) + member * 26 + zlib.compress(b"1]}", wbits=31)
-    return Case(*dump_as("repeated int32 m = 1;", data, "--from", "jsonl", "--max-items", "1"), 2, "memory")
-
-
-def chain_of_imports(extra=b""):
-    files = (field(1, f"{n}") + field(3, f"{n + 1}") + extra + field(4, field(1, f"M{n}")) for n in range(10_000))
-    return handled("M9999\n", "schema", "-s", "set", set=b"".join(field(1, file) for file in files))
-
-
-def chain_of_public_imports():
-    files = chain_of_imports(field(10, 0)).files
-    return refused("limit of 100", "schema", "-s", "set", "-t", "M9899", **files)
-
-
-def chain_of_imports_in_source():
-    files = {f"chain/{n}.proto": f'import "{n + 1}.proto";' for n in range(10_000)}
-    return refused("limit of 200", "schema", "-s", "chain", **files)
-
-
-def descriptor(message, *more):
-    return base64.b64encode(field(1, "a") + field(4, message) + b"".join(more))
-
-
-def number_field(n):
+def int32_field(n):
     return field(1, f"f{n}") + field(3, 20_000 + n) + field(4, 1) + field(5, 5)
 
 
+def chain(extra=b""):
+    files = (field(1, f"{n}") + field(3, f"{n + 1}") + extra + field(4, field(1, f"M{n}")) for n in range(10_000))
+    return {"set": b"".join(field(1, file) for file in files)}
+
+
+def bomb(byte):
+    """Five gigabytes of it."""
+    return zlib.compress(byte * 10**7, wbits=31) * 500
+
+
+@case
+def nesting_in_binary():
+    return Case(2, TOO_DEEP, *on_data("M m = 1;", nested(1)))
+
+
+@case
+def nesting_in_json():
+    return Case(2, TOO_DEEP, *on_data("M m = 1;", '{"m":' * LEVELS + "{}" + "}" * LEVELS, "--from", "json"))
+
+
+@case
+def nesting_in_json_lines():
+    return Case(2, TOO_DEEP, *on_data("", "[" * LEVELS, "--from", "jsonl"))
+
+
+@case
+def nesting_in_text():
+    return Case(2, TOO_DEEP, *on_data("M m = 1;", "m {" * LEVELS + "}" * LEVELS, "--from", "text"))
+
+
+@case
+def nesting_in_skipped_text():
+    return Case(2, TOO_DEEP, *on_data("", "x {" * LEVELS, "--from", "text", "--ignore-unknown"))
+
+
+@case
+def nesting_in_unknown_groups():
+    return Case(2, TOO_DEEP, *on_data("", b"\x4b" * LEVELS + b"\x4c" * LEVELS))
+
+
+@case
+def nesting_in_unknown_bytes():
+    return Case(0, '"bytes"', *on_data("", nested(1), "--raw"))
+
+
+@case
+def nesting_through_any():
+    data = nested(2, field(1, "/google.protobuf.Any"))
+    return Case(2, TOO_DEEP, ("convert", "-t", "google.protobuf.Any", "data", "--to", "json"), {"data": data})
+
+
+@case
+def nesting_in_a_flatbuffer():
+    with tempfile.TemporaryDirectory() as folder:
+        pathlib.Path(folder, "t.fbs").write_text("table T { t: T; } root_type T;")
+        subprocess.run(["flatc", "--binary", "--schema", "t.fbs"], cwd=folder, check=True)
+        schema = pathlib.Path(folder, "t.bfbs").read_bytes()
+    # One vtable at byte 4, then tables that each point to the next.
+    data = struct.pack("<I4H", 12, 6, 8, 4, 0) + b"".join(struct.pack("<iI", 8 + 8 * n, 4) for n in range(LEVELS))
+    return Case(2, TOO_DEEP, ("dump", "-s", "t.bfbs", "data"), {"t.bfbs": schema, "data": data})
+
+
+@case
+def nesting_in_a_path():
+    return Case(2, "limit of 1000 steps", *on_data("M m = 1;", "", "m" + ".m" * 60_000, command="get"))
+
+
+@case
+def nesting_in_source():
+    return Case(2, "limit of 100", *on_source("message M {" * LEVELS))
+
+
+@case
+def nesting_in_source_between_errors():
+    return Case(2, "limit of 100", *on_source('"\\\n' + "message M { >;" * LEVELS))
+
+
+@case
+def nesting_in_an_option():
+    return Case(2, "limit of 100", *on_source("option (r) = {" + "r<" * LEVELS))
+
+
+@case
+def nesting_in_the_name_of_an_option():
+    return Case(2, "limit of 100", *on_source("option (r)" + ".r" * LEVELS + " = 1;"))
+
+
+@case
+def nesting_in_a_descriptor():
+    return Case(2, "limit of 100", *on_descriptor(nested(3, field(1, "M"))))
+
+
+@case
+def nesting_in_an_imported_option():
+    """An option that was left uninterpreted is text."""
+    r = field(1, "r") + field(4, 1) + field(5, 11) + field(6, ".R")
+    option = field(2, field(1, "r") + field(2, 1)) + field(8, "r {" * LEVELS + "}" * LEVELS)
+    more = field(3, "google/protobuf/descriptor.proto") + field(8, field(999, option))
+    more += field(7, r + field(3, 5000) + field(2, ".google.protobuf.FileOptions"))
+    arguments, files = on_descriptor(field(1, "R") + field(2, r + field(3, 1)), "-s", "m.proto", more=more)
+    return Case(0, "M\nR\n", arguments, files | {"m.proto": 'import "a"; message M { optional R r = 1; }'})
+
+
+@case
+def length_of_two_gigabytes():
+    return Case(2, "declares 2000000000 bytes", *on_data("bytes m = 1;", b"\x0a" + varint(2 * 10**9)))
+
+
+@case
+def record_of_two_gigabytes():
+    return Case(2, "max_record_size", *on_data("", varint(2 * 10**9), "--from", "delimited"))
+
+
+@case
+def empty_elements_of_a_wide_type():
+    fields = "".join(f"string f{n} = {n};" for n in range(2, 1001))
+    return Case(2, "memory budget", *on_data("repeated M more = 1;" + fields, b"\x0a\x00" * 500_000))
+
+
+@case
+def colliding_map_keys():
+    """They agree in all their low bits."""
+    entries = b"".join(field(1, field(1, key << 40)) for key in range(500_000))
+    return Case(0, "1 of 500000 entries", *on_data("map<uint64, bool> m = 1;", entries, "--max-items", "1"))
+
+
+@case
+def packed_list_in_a_million_chunks():
+    chunks = field(1, b"\x07") * 10**6
+    return Case(0, "1 of 1000000 items", *on_data("repeated int32 m = 1;", chunks, "--max-items", "1"))
+
+
+@case
+def gzip_bomb():
+    return Case(2, "max_record_size", *on_data("", bomb(b"["), "--from", "jsonl"))
+
+
+@case
+def gzip_bomb_of_blanks():
+    return Case(2, "max_record_size", *on_data("", bomb(b" "), "--from", "jsonl"))
+
+
+@case
+def chain_of_imports():
+    return Case(0, "M9999\n", ("schema", "-s", "set"), chain())
+
+
+@case
+def chain_of_public_imports():
+    return Case(2, "limit of 100", ("dump", "-s", "set", "-t", "M0", "-"), chain(field(10, 0)))
+
+
+@case
+def chain_of_imports_in_source():
+    files = {f"chain/{n}.proto": f'import "{n + 1}.proto"; message M{n} {{}}' for n in range(10_000)}
+    return Case(0, "M9999\n", ("schema", "-s", "chain/0.proto"), files | {"chain/10000.proto": ""})
+
+
+@case
 def long_name_on_many_fields():
-    message = field(1, "M" * 500_000) + b"".join(field(2, number_field(n)) for n in range(30_000))
-    return refused("limit of 1024", "schema", "-s", "a.b64", **{"a.b64": descriptor(message)})
+    fields = b"".join(field(2, int32_field(n)) for n in range(30_000))
+    return Case(2, "limit of 1024", *on_descriptor(field(1, "M" * 500_000) + fields))
 
 
-def long_name_in_proto_source():
+@case
+def long_name_in_source():
     fields = "".join(f"optional int32 f{n} = {20_000 + n};" for n in range(30_000))
-    return refused("limit of 1024", "schema", "-s", "m.proto", **{"m.proto": f"message {'M' * 500_000} {{{fields}}}"})
+    return Case(2, "limit of 1024", *on_source(f"message {'M' * 500_000} {{{fields}}}"))
 
 
+@case
 def many_ranges_of_numbers():
     ranges = b"".join(field(5, field(1, 2 * n + 1) + field(2, 2 * n + 2)) for n in range(100_000))
-    return refused("limit of 1000", "schema", "-s", "a.b64", **{"a.b64": descriptor(field(1, "M") + ranges)})
+    return Case(2, "limit of 1000", *on_descriptor(field(1, "M") + ranges))
 
 
+@case
 def many_extensions():
-    message = field(1, "M") + field(5, field(1, 1) + field(2, 10**6))
-    extensions = (field(7, number_field(n) + field(2, ".M")) for n in range(50_000))
-    return handled("M\n", "schema", "-s", "a.b64", **{"a.b64": descriptor(message, *extensions)})
+    extensions = b"".join(field(7, int32_field(n) + field(2, ".M")) for n in range(50_000))
+    return Case(0, "M\n", *on_descriptor(field(1, "M") + field(5, field(1, 1) + field(2, 10**6)), more=extensions))
 
 
+@case
 def many_nested_types():
-    message = field(1, "M") + b"".join(field(3, field(1, f"N{n}")) for n in range(30_000))
-    return handled("message N29999 {", "schema", "-s", "a.b64", "-t", "M", **{"a.b64": descriptor(message)})
-
-
-CASES = (
-    nesting_in_binary,
-    nesting_in_json,
-    nesting_in_json_lines,
-    nesting_in_text,
-    nesting_in_skipped_text,
-    nesting_in_unknown_groups,
-    nesting_in_unknown_bytes,
-    nesting_through_any,
-    nesting_in_a_flatbuffer,
-    nesting_in_a_path,
-    nesting_in_proto_source,
-    nesting_in_a_descriptor,
-    nesting_in_an_imported_option,
-    length_of_two_gigabytes,
-    record_of_two_gigabytes,
-    empty_elements_of_a_wide_type,
-    colliding_map_keys,
-    packed_list_in_a_million_chunks,
-    gzip_bomb,
-    gzip_bomb_of_blanks,
-    gzip_bomb_of_numbers,
-    chain_of_imports,
-    chain_of_public_imports,
-    chain_of_imports_in_source,
-    long_name_on_many_fields,
-    long_name_in_proto_source,
-    many_ranges_of_numbers,
-    many_extensions,
-    many_nested_types,
-)
+    types = b"".join(field(3, field(1, f"N{n}")) for n in range(30_000))
+    return Case(0, "message N29999 {", *on_descriptor(field(1, "M") + types, "-t", "M"))

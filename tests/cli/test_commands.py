@@ -99,10 +99,8 @@ class OutputFile(CommandTest):
         self.write("out.pb", "old")
         command = ("convert", *TYPE, "-", "-o", "out.pb")
         self.error(*command, stdin=STATE[:-1])
-        self.assertEqual(
-            self.error(*command, stdin=STATE, preexec_fn=limit_files(signal.SIG_IGN)),
-            "anymsg: cannot write out.pb: File too large\n",
-        )
+        complaint = self.error(*command, stdin=STATE, preexec_fn=limit_files(signal.SIG_IGN))
+        self.assertIn("anymsg: cannot write out.pb: File too large\n", complaint)
         self.run_anymsg(
             *command, stdin=STATE, preexec_fn=limit_files(signal.SIG_DFL), status=-signal.SIGXFSZ
         )

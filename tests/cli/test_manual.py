@@ -51,5 +51,11 @@ class Manual(CommandTest):
     def test_edit_tflite(self):
         model = self.output("convert", ROOT / "examples/data/model.json", "--to", "flatbuffer")
         self.write("new.tflite", run_example("edit_tflite", ROOT / "descriptors/tflite", stdin=model).stdout)
-        options = self.output("get", "new.tflite", "subgraphs[0].operators[0].builtin_options.CastOptions")
-        self.assertEqual(json.loads(options), {"in_data_type": "INT8", "out_data_type": "INT32"})
+        edited = json.loads(self.output("dump", "new.tflite"))
+        graph = edited["subgraphs"][0]
+        operator = graph["operators"][-1]
+        self.assertEqual(operator["builtin_options_type"], "ArgMinOptions")
+        self.assertEqual(operator["builtin_options"], {"output_type": "INT64"})
+        self.assertEqual(operator["outputs"], graph["outputs"])
+        axis = graph["tensors"][operator["inputs"][1]]
+        self.assertEqual(edited["buffers"][axis["buffer"]]["data"], [1, 0, 0, 0])

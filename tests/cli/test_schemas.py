@@ -123,3 +123,10 @@ class Schemas(CommandTest):
         legacy = self.text("schema", "-s", ROOT / "tests/schemas/legacy.proto", "-t", "Legacy")
         self.assertIn("  repeated group Row = 9 {\n    optional string cell = 1;\n  }\n", legacy)
         self.assertIn("  map<int32, test.Switch> switches = 7;\n", legacy)
+
+    def test_only_the_schema_command_lists_every_fault(self):
+        for n in range(6):
+            self.write(f"src/bad{n}.b64", "!")
+        warnings = self.run_anymsg("dump", "-s", "src", "-t", "Reading", "-").stderr.splitlines()
+        self.assertEqual(warnings[3:], ["anymsg: warning: the schemas have 3 more faults; `anymsg schema` lists all"])
+        self.assertEqual(len(self.run_anymsg("schema", "-s", "src").stderr.splitlines()), 6)

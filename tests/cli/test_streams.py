@@ -57,6 +57,13 @@ class Streams(CommandTest):
         result = self.run_anymsg("convert", *TYPE, "--gzip", self.write("a.jsonl", lines(2) + "?"), status=2)
         self.assertRaises(EOFError, gzip.decompress, result.stdout)
 
+    def test_a_live_stream_shows_each_record_before_the_next_arrives(self):
+        command = [ANYMSG, "convert", *TYPE, "--from", "jsonl", "-"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+            for line in lines(3).encode().splitlines(keepends=True):
+                process.stdin.write(line)
+                self.assertEqual(process.stdout.readline(), line)
+
     def test_head_ends_quietly(self):
         self.write("a.jsonl", lines(100000))
         for handler in (signal.SIG_DFL, signal.SIG_IGN):

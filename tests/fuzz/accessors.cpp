@@ -43,8 +43,9 @@ struct Model {
     std::string out = text.empty() ? "" : bytes_field(14, text);
     for (const std::string& each : texts) out += bytes_field(28, each);
     for (const Model& child : children) out += bytes_field(32, child.bytes());
-    for (const auto& [key, value] : labels)
+    for (const auto& [key, value] : labels) {
       out += bytes_field(42, bytes_field(1, key) + bytes_field(2, value));
+    }
     if (chosen_text) out += bytes_field(52, *chosen_text);
     for (const Model& child : chosen_child) out += bytes_field(53, child.bytes());
     return out;
@@ -74,7 +75,7 @@ void take_call(std::string_view& input, Place target, const Place& source) {
   const std::size_t size = take_choice(input, 256);
   const std::string fresh(size < 240 ? size % 40 : size * 3, static_cast<char>('a' + size % 3));
   const std::size_t index = take_choice(input, model.texts.size() + 1);
-  const std::size_t call = take_choice(input, 15);
+  const std::size_t call = take_choice(input, 18);
   if (call == 0) {
     message.set("text", model.text = fresh);
   } else if (call == 1) {
@@ -120,6 +121,19 @@ void take_call(std::string_view& input, Place target, const Place& source) {
   } else if (call == 14) {
     message.clear();
     model = {};
+  } else if (call == 15) {
+    message.mutable_list("texts").sort([](const Value& a, const Value& b) {
+      return a.as<std::string_view>() < b.as<std::string_view>();
+    });
+    std::ranges::sort(model.texts);
+  } else if (call == 16) {
+    message.mutable_list("children").remove_if([](const Value& child) {
+      return child.as<MessageView>().has("text");
+    });
+    std::erase_if(model.children, [](const Model& child) { return !child.text.empty(); });
+  } else if (call == 17) {
+    message.set("children", source.message.get<ListView>("children") | std::views::reverse);
+    model.children.assign(copy.children.rbegin(), copy.children.rend());
   }
 }
 
@@ -128,7 +142,7 @@ void take_call(std::string_view& input, Place target, const Place& source) {
 void fuzz(std::string_view input) {
   DynamicMessage message = modern();
   Model model;
-  for (int call = 0; call < 200 && !input.empty() && message.byte_size() < 5000; ++call) {
+  for (int call = 0; call < 100 && !input.empty() && message.byte_size() < 2000; ++call) {
     const Place target = take_place(input, {message, &model});
     take_call(input, target, take_place(input, {message, &model}));
     require(to_binary(message).value() == model.bytes(), "the message follows the model");

@@ -17,14 +17,10 @@ bool has_long_varint(std::string_view bytes) {
 
 void fuzz(std::string_view input) {
   DynamicMessage ours(take_type(input));
-  const auto parse =
-      take_choice(input, 2) == 0
-          ? +[](MessageRef target,
-                std::string_view bytes) { return merge_binary(target, bytes, {true, fuzz_limits}); }
-          : +[](MessageRef target, std::string_view bytes) {
-              return merge_binary_borrowed(target, bytes, {true, fuzz_limits});
-            };
-  const Result<void> parsed = parse(ours, input);
+  const BinaryParseOptions options{.allow_partial = true, .limits = fuzz_limits};
+  const bool borrows = take_choice(input, 2) == 1;
+  const Result<void> parsed =
+      borrows ? merge_binary_borrowed(ours, input, options) : merge_binary(ours, input, options);
   check_laws(ours);
 
   const auto their_bytes = Oracle(ours.type().full_name()).reserialize(input);
@@ -36,8 +32,8 @@ void fuzz(std::string_view input) {
   }
   if (!parsed) return;
   DynamicMessage theirs = parse_binary(ours.type(), *their_bytes, {.allow_partial = true}).value();
-  if (ours.type().name() ==
-      "Legacy") {  // libprotobuf rewrites undeclared enum values; we keep them.
+  if (ours.type().name() == "Legacy") {
+    // libprotobuf rewrites undeclared enum values, and we keep them.
     ours.discard_unknown_fields();
     theirs.discard_unknown_fields();
   }

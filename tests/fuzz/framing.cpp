@@ -13,6 +13,7 @@ void fuzz(std::string_view input) {
   RecordReader reader(in, format, {.max_record_size = 1 << 16, .limits = fuzz_limits});
   DynamicMessage message = modern();
   for (std::uint64_t number = 1; number < 1000 && !reader.at_end(); ++number) {
+    static_cast<void>(reader.may_wait());
     const Result<void> read = reader.read(message);
     require(read || (read.error().record == number && read.error().offset),
             "an error has its place");

@@ -51,6 +51,23 @@ void check_laws(const DynamicMessage& message) {
           "a diff is empty exactly when equal");
 }
 
+void check_types(const DescriptorPool& pool, std::string_view data) {
+  static_cast<void>(pool.to_descriptor_set());
+  std::vector<MessageType> types = pool.message_types();
+  std::erase_if(types, [](const MessageType& each) { return each.is_built_in(); });
+  for (int round = 0; round < 3 && !types.empty(); ++round) {
+    DynamicMessage message(types[take_choice(data, types.size())]);
+    require(!message.type().to_schema_text().empty(), "a type prints");
+    static_cast<void>(merge_binary(message, data, {.limits = fuzz_limits}));
+    static_cast<void>(
+        merge_flatbuffer(message, data, {.ignore_identifier = true, .limits = fuzz_limits}));
+    require(nlohmann::json::accept(to_debug_json(message, {.print_defaults = true})),
+            "defaults print");
+    static_cast<void>(to_flatbuffer(message, {.allow_partial = true, .discard_unknown = true}));
+    check_laws(message);
+  }
+}
+
 }  // namespace anymsg::test
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

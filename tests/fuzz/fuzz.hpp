@@ -25,4 +25,7 @@ MessageType take_type(std::string_view& input);
 /// What holds for every message, whole or left by a failed parse.
 void check_laws(const DynamicMessage& message);
 
+/// Prints the types of a pool, and reads `data` as a few of them.
+void check_types(const DescriptorPool& pool, std::string_view data);
+
 }  // namespace anymsg::test

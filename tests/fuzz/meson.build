@@ -1,12 +1,16 @@
+# Unlike the tests, these are optimised, since they run for long.
+fuzz_dep = test_support.partial_dependency(includes: true, links: true)
 fuzz_support = static_library(
   'fuzz_support', 'fuzz.cpp',
-  dependencies: test_support.partial_dependency(compile_args: true, includes: true),
+  cpp_args: test_paths,
+  dependencies: fuzz_dep.partial_dependency(includes: true),
 )
-foreach target : ['accessors', 'binary', 'flatbuffers', 'framing', 'json', 'paths', 'schemas', 'text']
+foreach target : ['accessors', 'binary', 'flatbuffers', 'framing', 'json', 'paths', 'schemas', 'sources', 'text']
   executable(
     'fuzz-' + target, target + '.cpp',
+    cpp_args: [test_paths, '-fsanitize=fuzzer-no-link'],
     link_args: '-fsanitize=fuzzer',
     link_whole: fuzz_support,
-    dependencies: test_support,
+    dependencies: fuzz_dep,
   )
 endforeach

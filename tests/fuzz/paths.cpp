@@ -16,8 +16,9 @@ void fuzz(std::string_view input) {
   const std::string text(input.substr(0, input.find('\n')));
   const std::string value(input.substr(std::min(text.size() + 1, input.size())));
   DynamicMessage message = sample;
-  if (const auto mask = FieldMask::compile(sample.type(), {text}))
+  if (const auto mask = FieldMask::compile(sample.type(), {text})) {
     merge(message, sample, {.mask = *mask});
+  }
   static_cast<void>(diff(sample, message, {.keys = {{text, value}}}));
 
   const auto path = FieldPath::compile(sample.type(), text);

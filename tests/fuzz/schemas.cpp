@@ -1,32 +1,18 @@
-// Descriptors, .bfbs, base64 and generated source; then the types that come of them.
-#include <algorithm>
-
+// Descriptors and .bfbs, then the types that come of them: some data, and the schema.
 #include "fuzz/fuzz.hpp"
 
 namespace anymsg::test {
 
 void fuzz(std::string_view input) {
+  static const std::string zoo = read_file(ZOO_SCHEMA);
+  const std::size_t form = take_choice(input, 3);
+  const std::size_t data_size = take_choice(input, 256);
+  const std::string_view data = input.substr(0, data_size);
+  const std::string_view schema = input.substr(data.size());
   PoolBuilder builder;
-  switch (take_choice(input, 4)) {
-    case 0: builder.add_descriptor_set(input); break;
-    case 1: builder.add_flatbuffers_schema(input); break;
-    case 2: builder.add_base64(input); break;
-    default: builder.add_generated_code(input);
-  }
-  const DescriptorPool loaded = builder.build_partial().pool;
-  static_cast<void>(loaded.to_descriptor_set());
-  const std::string_view data =
-      input.substr(input.size() - std::min<std::size_t>(input.size(), 40));
-  for (const MessageType& type : loaded.message_types()) {
-    if (type.is_built_in()) continue;
-    require(!type.to_schema_text().empty(), "a type prints");
-    DynamicMessage message(type);
-    static_cast<void>(merge_binary(message, data, {.limits = fuzz_limits}));
-    static_cast<void>(
-        merge_flatbuffer(message, input, {.ignore_identifier = true, .limits = fuzz_limits}));
-    require(!to_debug_json(message, {.print_defaults = true}).empty(), "a message prints");
-    static_cast<void>(to_flatbuffer(message, {.allow_partial = true, .discard_unknown = true}));
-  }
+  if (form == 2) builder.add_flatbuffers_schema(zoo);
+  form == 0 ? builder.add_descriptor_set(schema) : builder.add_flatbuffers_schema(schema);
+  check_types(builder.build_partial().pool, data);
 }
 
 }  // namespace anymsg::test

@@ -201,8 +201,9 @@ std::string Oracle::to_json(std::string_view bytes) const {
 std::string Oracle::write_delimited(const std::vector<std::string>& messages) const {
   std::ostringstream out;
   for (const std::string& bytes : messages) {
-    if (!pb::util::SerializeDelimitedToOstream(*parse(type_name_, bytes), &out))
+    if (!pb::util::SerializeDelimitedToOstream(*parse(type_name_, bytes), &out)) {
       return "not written";
+    }
   }
   return out.str();
 }

@@ -1,4 +1,5 @@
 #include <limits>
+#include <sstream>
 #include <type_traits>
 #include <unordered_set>
 
@@ -15,11 +16,17 @@ concept CanGetValue =
 static_assert(CanGetValue<DynamicMessage&> && !CanGetValue<DynamicMessage>);
 static_assert(std::is_convertible_v<DynamicMessage&, MessageView>);
 static_assert(!std::is_convertible_v<DynamicMessage, MessageView>);
-static_assert(std::is_convertible_v<DynamicMessage, const MessageView&>);
+static_assert(!std::is_convertible_v<DynamicMessage, const MessageView&>);
+static_assert(std::is_convertible_v<DynamicMessage, MessageArg>);
 static_assert(std::is_convertible_v<DynamicMessage&, MessageRef>);
-static_assert(!std::is_convertible_v<const DynamicMessage&, MessageRef>);
-static_assert(!std::is_convertible_v<DynamicMessage, MessageRef>);
-static_assert(!std::is_assignable_v<MessageRef, MessageRef>);
+static_assert(!std::is_convertible_v<const DynamicMessage&, const MessageRef&>);
+static_assert(!std::is_convertible_v<DynamicMessage, const MessageRef&>);
+// Each of these would compile to something that changes no message.
+static_assert(!std::is_assignable_v<MessageRef, MessageRef> &&
+              !std::is_assignable_v<MessageRef&, DynamicMessage&>);
+static_assert(!std::is_assignable_v<ListRef, ListRef> && !std::is_assignable_v<MapRef, MapRef>);
+static_assert(!std::is_assignable_v<Value, int> && std::is_assignable_v<Value&, int>);
+
 static_assert(!std::is_reference_v<decltype(std::declval<Result<DynamicMessage>>().value())>);
 
 TEST_CASE("scalars are set, read and cleared", "[accessors]") {
@@ -96,7 +103,17 @@ TEST_CASE("misuse throws and changes nothing", "[accessors]") {
                "test.Modern.item: expected a message of type test.Item, not test.Modern");
   CHECK_MISUSE(message.set("i32s", 1),
                "test.Modern.i32s is a list, but the value's kind is int32; use mutable_list");
-  CHECK_MISUSE(message.get<std::uint8_t>("i32"), "300 is outside the range 0 to 255");
+  CHECK_MISUSE(message.get<std::uint8_t>("i32"),
+               "test.Modern.i32: 300 is outside the range 0 to 255");
+  CHECK_MISUSE(message.get<int>("item"), "expected an integer, but the value is a test.Item");
+  CHECK_MISUSE(message.has("choice"), R"(test.Modern has no field "choice"; that is a oneof)");
+  CHECK_MISUSE(message.has("item.id"),
+               R"(test.Modern has no field "item.id"; that is a path, not a name)");
+  CHECK_MISUSE(message.set("text", static_cast<const char*>(nullptr)),
+               "a null pointer was given as a string");
+  CHECK_MISUSE(message.set("colour", type("Legacy").field("level").default_value()),
+               "test.Modern.colour: expected a value of test.Colour, not of test.Level");
+  CHECK_THROWS_AS(message.clear("nothing"), Exception);
   CHECK_MISUSE(message.has(type("Item").field("id")), "test.Item.id is not a field of test.Modern");
   CHECK_MISUSE(message.mutable_message("items"), "test.Modern.items is a list, not one message");
   CHECK_MISUSE(message.mutable_list("labels"), "test.Modern.labels is a map, not a list");
@@ -134,25 +151,64 @@ TEST_CASE("views survive edits to siblings, list growth and a move", "[accessors
   CHECK(text == "short");
 }
 
-TEST_CASE("an owner cannot be pointed elsewhere through its base", "[accessors]") {
-  DynamicMessage message = modern();
-  MessageRef& base = message;
-  CHECK_THROWS_AS(base = base.mutable_message("child"), UsageError);
-  MessageRef cursor = base;
-  cursor = cursor.mutable_message("child");
-  CHECK(cursor == modern());
+TEST_CASE("a message that was moved from is empty, and keeps its type", "[accessors]") {
+  DynamicMessage message(
+      PoolBuilder().add_path(TEST_SCHEMAS).build().value().message_type("Item").value());
+  message.set("id", 1);
+  CHECK(DynamicMessage(std::move(message)).get<int>("id") == 1);
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK(message == DynamicMessage(message.type()));
+  message.clear();
+  merge_binary(message, hex("08 02")).value();
+  const DynamicMessage taken = std::move(message);
+  CHECK(taken.get<int>("id") == 2);
+  message = taken;
+  // NOLINTEND(bugprone-use-after-move)
+  CHECK(message == taken);
 }
 
-TEST_CASE("a moved-from message is safe to use", "[accessors]") {
-  DynamicMessage message = modern("i32: 1");
-  const DynamicMessage taken = std::move(message);
-  // NOLINTBEGIN(bugprone-use-after-move)
-  CHECK(to_diagnostic_string(message) == "{ }");
-  CHECK_THROWS_AS(message.set("i32", 1), UsageError);
-  CHECK_THROWS_AS(merge_binary(message, hex("08 01")), UsageError);
-  // NOLINTEND(bugprone-use-after-move)
-  message = taken;
-  CHECK(message == taken);
+TEST_CASE("the fields of a temporary type outlive it", "[accessors]") {
+  std::string names;
+  for (const Field field :
+       PoolBuilder().add_path(TEST_SCHEMAS).build().value().message_type("Item").value().fields()) {
+    names.append(field.name()).append(" ");
+  }
+  CHECK(names == "id name sizes ");
+}
+
+TEST_CASE("values compare by what they mean", "[accessors]") {
+  const DynamicMessage message = modern(R"(
+      i32: -1 u64: 18446744073709551615 single: 0.5 real: -0 flag: true text: "a" blob: "a" colour: RED
+      i32s: [1, 2] u64s: [1, 2] s32s: [2, 1] item { id: 1 } items { id: 1 }
+      labels { key: "a" } labels { key: "b" } child { labels { key: "b" } labels { key: "a" } })");
+  CHECK(message.get("i32") == -1L);
+  CHECK(message.get("i32") == -1.0);
+  CHECK(message.get("i32") != message.get("u64"));
+  CHECK(message.get("single") == 0.5);
+  CHECK(message.get("single") != 0);
+  CHECK(message.get("real") == -0.0);
+  CHECK(message.get("real") != 0);
+  CHECK(message.get("flag") != 1);
+  CHECK(message.get("text") == message.get("blob"));
+  CHECK(message.get("colour") == "RED");
+  CHECK(message.get("colour") == 1);
+  CHECK(message.get("colour") != "BLUE");
+  CHECK(message.get("colour") != type("Legacy").field("level").default_value());
+  CHECK(message.get("i32s") == message.get("u64s"));
+  CHECK(message.get("i32s") != message.get("s32s"));
+  CHECK(message.get("item") == message.get<ListView>("items")[0]);
+  CHECK(message.get("labels") == message.get<MessageView>("child").get("labels"));
+  CHECK(message.get("labels") != message.get("counts"));
+}
+
+TEST_CASE("values print as JSON", "[accessors]") {
+  const DynamicMessage message =
+      modern(R"(i64: -5 text: "\033" colour: 9 i32s: [1, 2] item { id: 1 })");
+  std::ostringstream out;
+  for (const auto [field, value] : message.present_fields()) out << value << ' ';
+  for (const Value value : std::initializer_list<Value>{true, 7U, 0.1F, 2.5, "\n", "\xff"})
+    out << value << ' ';
+  CHECK(out.str() == R"(-5 "\u001b" 9 {"id":1} [1,2] true 7 0.1 2.5 "\n" "\\xff" )");
 }
 
 TEST_CASE("a value may come from the message that it goes into", "[accessors]") {

@@ -32,7 +32,8 @@ TEST_CASE("0.1: enums", "[api]") {
   using enum ErrorCode;
   CHECK(distinct({Truncated, Malformed, InvalidUtf8, InvalidValue, ErrorCode::UnknownField,
                   MissingRequired, LimitExceeded, UnknownType, InvalidSchema, MissingImport,
-                  ConflictingSchema, Unsupported, Io}) == 13);
+                  ConflictingSchema, Unsupported, Io, Misuse}) == 14);
+  CHECK(to_string(InvalidUtf8) == "invalid_utf8");
   CHECK(distinct({Kind::Bool, Kind::Int8, Kind::UInt8, Kind::Int16, Kind::UInt16, Kind::Int32,
                   Kind::UInt32, Kind::Int64, Kind::UInt64, Kind::Float, Kind::Double, Kind::String,
                   Kind::Bytes, Kind::Enum, Kind::Message, Kind::List, Kind::Map}) == 17);
@@ -57,7 +58,8 @@ TEST_CASE("0.1: errors", "[api]") {
   out << error;
   CHECK(out.str() == error.to_string());
   CHECK(Exception(error).error().path == "p");
-  CHECK(std::string(UsageError("u").what()) == "u");
+  CHECK(UsageError("u").error().code == ErrorCode::Misuse);
+  CHECK(Result<int>(error).value_or(1) == Result<int>(std::in_place, 1).value_or(2));
   const Result<std::string> good = std::string("a");
   CHECK((good && good.has_value() && *good == good.value() && good->size() == 1));
   const Result<void> bad = error;
@@ -70,7 +72,7 @@ TEST_CASE("0.1: pools and schemas", "[api]") {
   const std::vector<std::string_view> pieces{"CgFh"};
   builder.add_base64("CgFh", "o").add_base64(pieces, "o").add_base64({"Cg", "Fh"}, "o");
   builder.add_file_descriptor("\n\1a", "o").add_descriptor_set(pool().to_descriptor_set(), "o");
-  builder.add_generated_code(R"(AddSerializedFile(b'\n\x01a'))", "o");
+  builder.add_proto_source("", "o").add_generated_code(R"(AddSerializedFile(b'\n\x01a'))", "o");
   builder.add_flatbuffers_schema(read_file(ZOO_SCHEMA), "o")
       .add_path(TEST_SCHEMAS)
       .add_import_path(".");
@@ -132,9 +134,16 @@ TEST_CASE("0.1: messages", "[api]") {
   CHECK((numbers.size() == 3 && !numbers.empty() && numbers[0].as<int>() == numbers.get<int>(0) &&
          numbers.as_span<int>()[2] == 6));
   CHECK((numbers.field().is_list() && std::distance(numbers.begin(), numbers.end()) == 3));
+  list.assign({3, 1});
+  list.swap_elements(0, 1);
+  list.sort([](const Value& a, const Value& b) { return a.as<int>() > b.as<int>(); });
+  CHECK(list.remove_if([](const Value& value) { return value == 1; }) == 1);
+  ref.set("s32s", numbers.as<int>());
+  CHECK((numbers == view.get<ListView>("s32s") && Value(numbers).to_string() == "[3]"));
   list.clear();
   ref.mutable_list("items").add_message().set("id", 1);
-  CHECK(ref.mutable_list("items").mutable_message(0).has("id"));
+  CHECK(ref.mutable_list("items").mutable_message(0) ==
+        ref.mutable_list("items").mutable_messages().front());
 
   MapRef map = ref.mutable_map("items_by_name");
   map.insert("a", map.mutable_message("b"));
@@ -159,6 +168,40 @@ TEST_CASE("0.1: messages", "[api]") {
   ref.clear("i32");
   ref.clear();
   CHECK(message == modern());
+}
+
+TEST_CASE("0.1: an owner has the accessors of its handles", "[api]") {
+  DynamicMessage message = modern();
+  message.copy_from(MessageArg(modern("i32: 1")));
+  message.merge_from(message);
+  message.merge_unknown_fields(message.unknown_fields());
+  message.discard_unknown_fields();
+  message.set("i32s", {1});
+  message.set("blob", bytes_of(std::vector<char>{'x'}));
+  message.clear("i32s");
+  message.mutable_message("chosen_child");
+  CHECK((message.mutable_list("texts").empty() && message.mutable_map("labels").empty()));
+  CHECK((message.has("i32") && message.get("i32") == message.get<int>("i32") &&
+         message.is_initialized() && message.byte_size() == 8));
+  CHECK((message.which("choice") == message.which(message.type().oneof("choice")) &&
+         std::ranges::distance(message.present_fields()) == 3));
+  message.clear();
+}
+
+TEST_CASE("0.1: printing and hashing", "[api]") {
+  const DynamicMessage message = modern();
+  const Field field = message.type().field("i32");
+  std::ostringstream out;
+  out << message.type() << field << field.kind() << message.get(field)
+      << message.get<ListView>("i32s") << message.get<MapView>("labels") << ErrorCode::Io
+      << Fingerprint{};
+  CHECK(out.str() == "test.Moderntest.Modern.i32int320[]{}io" + repeat("0", 32));
+  CHECK((std::unordered_set{field}.contains(field) &&
+         std::unordered_set{message.type()}.contains(message.type())));
+  const std::unordered_set<DynamicMessage, std::hash<DynamicMessage>, std::equal_to<>> seen{
+      message};
+  CHECK(seen.contains(message.get<MessageView>("child")));
+  CHECK(message.get<MapView>("labels") == message.get<MapView>("labels"));
 }
 
 TEST_CASE("0.1: codecs", "[api]") {
@@ -265,6 +308,7 @@ TEST_CASE("0.1: streams", "[api]") {
          record.offset == 0 && record.line == record.column));
   CHECK((parse_record(item, record, in) && reader.read(item) && reader.at_end() &&
          !reader.is_broken()));
+  CHECK(reader.may_wait());
   CHECK((RecordWriter::create("/dev/null", format, out) &&
          RecordReader::open("/dev/null", format, in)));
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <list>
 #include <random>
+#include <ranges>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -56,6 +57,49 @@ TEST_CASE("lists of messages are edited in place", "[containers]") {
                "test.Modern.i32s holds int32, not messages");
 }
 
+TEST_CASE("lists are assigned, even from themselves", "[containers]") {
+  DynamicMessage message = modern("texts: ['longer than fifteen bytes', 'b']");
+  message.set("texts", message.get<ListView>("texts") | std::views::reverse);
+  message.set("i32s", {1, 2, 3});
+  message.set("s32s", message.get<ListView>("i32s").as<int>() |
+                          std::views::filter([](int n) { return n != 2; }));
+  message.set("singles", std::vector{0.5});
+  CHECK_THROWS_AS(message.set("singles", {1, "x"}), UsageError);
+  message.set("i32s", {});
+  CHECK(message == modern("texts: ['b', 'longer than fifteen bytes'] s32s: [1, 3] singles: 0.5"));
+}
+
+TEST_CASE("lists are reordered, and views follow their message", "[containers]") {
+  DynamicMessage message =
+      modern("items { id: 3 } items { id: 1 name: 'a' } items { id: 2 } items { id: 1 }");
+  const ListRef items = message.mutable_list("items");
+  const auto three = items.get<MessageView>(0);
+  const auto id = [](const Value& item) { return item.as<MessageView>().get<int>("id"); };
+  items.sort([&](const Value& a, const Value& b) { return id(a) < id(b); });
+  CHECK(message ==
+        modern("items { id: 1 name: 'a' } items { id: 1 } items { id: 2 } items { id: 3 }"));
+  CHECK(items.remove_if([&](const Value& item) { return id(item) == 1; }) == 2);
+  items.swap_elements(0, 1);
+  for (const MessageRef item : items.mutable_messages()) item.set("id", 10 * id(item));
+  CHECK(message == modern("items { id: 30 } items { id: 20 }"));
+  CHECK(three.get<int>("id") == 30);
+  CHECK_MISUSE(items.swap_elements(0, 2),
+               "test.Modern.items: index 2 is out of range for 2 elements");
+  CHECK(items.remove_if([](const Value& /*item*/) { return true; }) == 2);
+  CHECK(message == modern());
+}
+
+TEST_CASE("lists and maps work with the standard algorithms", "[containers]") {
+  static_assert(std::ranges::random_access_range<ListView> && std::ranges::forward_range<MapView>);
+  static_assert(!std::sortable<ListView::iterator>);
+  const DynamicMessage message = modern("texts: ['a', 'c', 'e'] counts { key: 4 value: 5 }");
+  const auto texts = message.get<ListView>("texts");
+  CHECK(*std::prev(texts.end()) == "e");
+  CHECK(std::ranges::find(message.get<ListView>("texts"), Value("c")) - texts.begin() == 1);
+  CHECK(*std::ranges::lower_bound(texts.as<std::string_view>(), "d") == "e");
+  CHECK(std::ranges::find(message.get<MapView>("counts"), Value(5), &MapEntry::value)->key == 4);
+}
+
 TEST_CASE("maps are edited", "[containers]") {
   DynamicMessage message = modern();
   MapRef items = message.mutable_map("items_by_name");
@@ -91,8 +135,9 @@ TEST_CASE("a map keeps insertion order through any edits", "[containers]") {
     if (round % 20 != 0) continue;
     const DynamicMessage copy = message;
     std::vector<std::pair<int, int>> seen;
-    for (const auto [k, v] : copy.get<MapView>("counts"))
+    for (const auto [k, v] : copy.get<MapView>("counts")) {
       seen.emplace_back(k.as<int>(), v.as<int>());
+    }
     REQUIRE(seen == model);
     REQUIRE(parse_binary(message.type(), to_binary(message).value()).value() == copy);
   }

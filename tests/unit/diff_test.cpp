@@ -8,8 +8,7 @@
 namespace anymsg::test {
 namespace {
 
-std::string changes(const MessageView& before, const MessageView& after,
-                    const DiffOptions& options = {}) {
+std::string changes(MessageArg before, MessageArg after, const DiffOptions& options = {}) {
   std::string text;
   for (const Change& change : diff(before, after, options).value()) {
     text.append(1, "+-~"[static_cast<int>(change.kind)]).append(change.path).append(" ");

@@ -11,7 +11,7 @@
 namespace anymsg::test {
 namespace {
 
-Fingerprint of(const MessageView& message) { return fingerprint(message).value(); }
+Fingerprint of(MessageArg message) { return fingerprint(message).value(); }
 
 Fingerprint of_bytes(const std::string& canonical) {
   const XXH128_hash_t hash = XXH3_128bits(canonical.data(), canonical.size());
@@ -49,8 +49,9 @@ TEST_CASE("a long message hashes as its whole encoding does", "[fingerprint]") {
 
 std::string padded(std::uint64_t value, Random& random) {
   std::string bytes = varint(value);
-  if (bytes.size() < 5 && random() % 2 == 0)
+  if (bytes.size() < 5 && random() % 2 == 0) {
     bytes = bytes.substr(0, bytes.size() - 1) + static_cast<char>(bytes.back() | 0x80) + '\0';
+  }
   return bytes;
 }
 
@@ -71,12 +72,14 @@ std::string reencode(const std::string& bytes, const MessageType& schema, Random
                    field.wire_type() == WireType::Fixed32 ? 4 : 8);
     } else if (known.name() == "flags") {
       piece.clear();
-      for (const char flag : field.bytes())
+      for (const char flag : field.bytes()) {
         piece += number_field(field.number(), flag == 0 ? 0 : 1 + random() % 999);
+      }
     } else {
       std::string contents(field.bytes());
-      if (known.kind() == Kind::Message && !known.is_map())
+      if (known.kind() == Kind::Message && !known.is_map()) {
         contents = reencode(contents, known.message_type(), random);
+      }
       piece += padded(contents.size(), random) + contents;
     }
     pieces.emplace_back(known.is_map() ? random() : field.number() * salt, piece);

@@ -129,9 +129,10 @@ TEST_CASE("every truncation and changed byte is an error or a valid parse", "[fl
     const std::vector<char> exact(input.begin(), input.end());  // So that an overrun is caught.
     const auto message = parse_flatbuffer(flat_type("Animal"), {exact.data(), exact.size()},
                                           {.allow_partial = true});
-    if (message)
+    if (message) {
       REQUIRE(
           to_flatbuffer(*message, {.allow_partial = true, .discard_unknown = true}).has_value());
+    }
     if (!message) REQUIRE(message.error().offset.has_value());
     return !message;
   };
@@ -167,6 +168,30 @@ TEST_CASE("shared offsets cannot expand without bound", "[flatbuffers]") {
   };
   CHECK(tower(60, 2).find("memory budget") != std::string::npos);
   CHECK(tower(100'000, 1) == "nested past the depth limit of 100 (Limits::max_depth)");
+}
+
+TEST_CASE("a vector of bytes is read and written as bytes", "[flatbuffers]") {
+  DynamicMessage buffer(flat_type("Buffer"));
+  CHECK(buffer.mutable_list("data").empty());
+  CHECK_FALSE(buffer.has("data"));
+  buffer.set("data", {});
+  CHECK(verified<tflite::Buffer>(to_flatbuffer(buffer).value()).data() != nullptr);
+  buffer.set("data", bytes_of(std::vector<std::int16_t>{-2, 3}));
+  buffer.set("data", buffer.get<std::string_view>("data").substr(1));
+  CHECK(elements(verified<tflite::Buffer>(to_flatbuffer(buffer).value()).data()) ==
+        std::vector<std::uint8_t>{255, 3, 0});
+}
+
+TEST_CASE("a union that is taken for something else is explained", "[flatbuffers]") {
+  const DynamicMessage message = animal();
+  CHECK_MISUSE(message.which("best"),
+               R"(zoo.Animal.best is a union, which is a message; ask that for which("value"))");
+  CHECK_MISUSE(
+      message.get("best_type"),
+      R"(zoo.Animal has no field "best_type"; the type of a union is the member of best that is set)");
+  CHECK_MISUSE(
+      message.get<MessageView>("best").get("age"),
+      R"(zoo.Friend has no field "age"; it is a union, so name the member first, such as Keeper)");
 }
 
 }  // namespace

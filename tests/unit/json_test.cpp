@@ -10,7 +10,7 @@ std::string error_for(std::string_view json, std::string_view type_name = "Moder
   return error_of(parse_json(type(type_name), json));
 }
 
-std::string debug(const MessageView& message) { return to_debug_json(message, {.indent = 0}); }
+std::string debug(MessageArg message) { return to_debug_json(message, {.indent = 0}); }
 
 TEST_CASE("JSON errors give the path, line and column", "[json]") {
   CHECK(error_for("{\"items\": [{},\n  {\"nmae\": 1}]}") ==

@@ -55,8 +55,9 @@ TEST_CASE("no message can be built past the ceiling, and all works at it", "[lim
   constexpr std::string_view refusal = "messages cannot be nested past the limit of 1000 levels";
   DynamicMessage message = modern();
   MessageRef deepest = message;
-  for (std::size_t level = 0; level < nesting_ceiling; ++level)
+  for (std::size_t level = 0; level < nesting_ceiling; ++level) {
     deepest = deepest.mutable_message("child");
+  }
   CHECK_MISUSE(deepest.mutable_message("child"), refusal);
   CHECK_MISUSE(deepest.mutable_list("items").add_message(), refusal);
   CHECK_MISUSE(deepest.merge_from(modern("item {}")), refusal);
@@ -95,30 +96,6 @@ TEST_CASE("empty elements of a wide type run into the memory budget", "[limits]"
         "memory_per_input_byte)");
   wide.mutable_list("more").add_message().set("f2", 1);  // The budget ends with the parse.
   CHECK(wide.has("more"));
-}
-
-TEST_CASE("input that is quadratic for naive code is handled", "[limits]") {
-  CHECK(parse_binary(type("Item"), repeat(hex("1a 01 07"), 1'000'000)).value().byte_size() ==
-        1'000'004);
-  std::string entries;  // Keys that agree in all their low bits.
-  for (std::uint64_t key = 0; key < 200'000; ++key)
-    entries += bytes_field(46, number_field(1, key << 40));
-  const DynamicMessage message = parse_binary(type("Modern"), entries).value();
-  CHECK(message.get<MapView>("palette").size() == 200'000);
-}
-
-TEST_CASE("a chain of 10,000 imports loads, unless they are public", "[limits]") {
-  const auto chain = [](const std::string& extra) {
-    PoolBuilder builder;
-    for (int n = 10'000; n >= 0; --n) {
-      builder.add_file_descriptor(bytes_field(1, std::to_string(n)) +
-                                  (n > 0 ? bytes_field(3, std::to_string(n - 1)) + extra : ""));
-    }
-    return builder.build();
-  };
-  CHECK(chain("").has_value());
-  CHECK(chain(number_field(10, 0)).error().message ==
-        "101: public imports are chained past the limit of 100");
 }
 
 TEST_CASE("endless edits use bounded memory", "[limits]") {

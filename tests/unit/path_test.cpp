@@ -108,5 +108,16 @@ TEST_CASE("paths go into an Any of the type that they name", "[paths]") {
   CHECK(found(message, "anys[*].(test.Item)") == R"(anys[0].(test.Item)={"id":1,"name":"n"} )");
 }
 
+TEST_CASE("what `set` would take for misuse is an error where it comes from text", "[paths]") {
+  CHECK(error_of(FieldPath::compile(type("Modern"), R"(labels["\xff"])")) ==
+        R"(path "labels[\"\\xff\"]": column 8: the string is not UTF-8)");
+  DynamicMessage message = modern();
+  const FieldPath deep =
+      FieldPath::compile(message.type(), repeat("child.", 999) + "child").value();
+  CHECK(deep.set_json(message, R"({"child": {}})").error().message ==
+        "the path and its value could nest past the limit of 1000 levels");
+  CHECK(message == modern());
+}
+
 }  // namespace
 }  // namespace anymsg::test

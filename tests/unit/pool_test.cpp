@@ -239,5 +239,28 @@ TEST_CASE("a message keeps its pool alive", "[pool]") {
   CHECK(to_json(message).value() == R"({"workStarted":"3"})");
 }
 
+TEST_CASE("source is copied when it is added, from memory or a disk", "[pool]") {
+  PoolBuilder builder;
+  builder.add_proto_source(
+      R"(import "base.proto"; import "near.proto"; message M { optional p.Base b = 1; optional Near n = 2; })");
+  builder.add_file_descriptor(base_file());
+  builder.add_path(TemporaryFolder().write("near.proto", "message Near {}"));
+  CHECK(builder.build().value().message_type("M").value().field("n").type_name() == "Near");
+
+  CHECK(error_of(builder.add_proto_source("message Far {}", "near.proto").build())
+            .ends_with("near.proto is also named near.proto"));
+}
+
+TEST_CASE("a fault in source is reported once, where it is", "[pool]") {
+  PoolBuilder builder;
+  builder.add_proto_source(R"(import "b";)", "a").add_proto_source("message {}", "b");
+  builder.add_proto_source(R"(import "c";)", "c").add_proto_source("message Whole {}", "d");
+  const PartialPool partial = builder.build_partial();
+  REQUIRE(partial.errors.size() == 2);
+  CHECK(partial.errors[0].to_string() == "b: line 1, column 9: Expected message name.");
+  CHECK(partial.errors[1].to_string() == "c: c: it imports c, which in turn needs it");
+  CHECK(partial.pool.message_type("Whole").has_value());
+}
+
 }  // namespace
 }  // namespace anymsg::test

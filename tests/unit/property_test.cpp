@@ -13,7 +13,7 @@ DynamicMessage parse(std::string_view name, std::string_view bytes) {
   return parse_binary(type(name), bytes, {.allow_partial = true}).value();
 }
 
-std::string canonical(const MessageView& message) {
+std::string canonical(MessageArg message) {
   return to_binary(message, {.allow_partial = true, .deterministic = true}).value();
 }
 

@@ -100,6 +100,8 @@ TEST_CASE("JSON Lines are read as people save them", "[streams]") {
         "1\nrecord 2: id: byte 18: line 3, column 10: expected an integer, found an array\n3\n");
   CHECK(transcript("\xff\xfe{", StreamFormat::JsonLines) ==
         "record 1: byte 0: the text is UTF-16; save it as UTF-8\nbroken");
+  CHECK(transcript("{}\r{}\r", StreamFormat::JsonLines)
+            .ends_with("; a carriage return alone does not end a line\n"));
 }
 
 TEST_CASE("a record past the limit is refused", "[streams]") {
@@ -125,6 +127,18 @@ TEST_CASE("files are opened and created", "[streams]") {
   RecordWriter full = RecordWriter::create("/dev/full", StreamFormat::Delimited).value();
   full.write(make("Item")).value();
   CHECK(error_of(full.finish()) == "/dev/full: No space left on device");
+}
+
+TEST_CASE("a reader knows when its next record has not arrived", "[streams]") {
+  const auto format =
+      GENERATE(StreamFormat::Delimited, StreamFormat::TfRecord, StreamFormat::JsonLines);
+  const std::string stream = written(items(), format);
+  std::istringstream in(stream.substr(0, stream.size() - 1));
+  RecordReader reader(in, format);
+  reader.read_raw().value();
+  CHECK_FALSE(reader.may_wait());
+  reader.read_raw().value();
+  CHECK(reader.may_wait());
 }
 
 }  // namespace

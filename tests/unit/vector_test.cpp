@@ -55,8 +55,9 @@ TEST_CASE("long packed runs agree with libprotobuf", "[vectors]") {
   Random random(3);
   for (int round = 0; round < 400; ++round) {
     std::string run;
-    for (auto count = 1 + random() % 200; count > 0; --count)
+    for (auto count = 1 + random() % 200; count > 0; --count) {
       run += varint(random() >> random() % 64);
+    }
     for (const std::uint32_t number : {21U, 22U, 23U, 24U, 27U, 30U}) {
       const auto ours = parse_binary(type("Modern"), bytes_field(number, run));
       REQUIRE((to_binary(ours.value()).value() == oracle.reserialize(bytes_field(number, run))));

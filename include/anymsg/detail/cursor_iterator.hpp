@@ -9,6 +9,13 @@
 
 namespace anymsg::detail {
 
+/// What `->` gives for an element that lies nowhere.
+template <class Element>
+struct Arrow {
+  Element element;
+  const Element* operator->() const noexcept { return &element; }
+};
+
 /// Holds its range by value, so it outlives a temporary view. `Range` gives it `element_at(cursor)`
 /// and `cursor_after(cursor)`.
 template <class Range, class Element>
@@ -20,16 +27,11 @@ class CursorIterator {
   using reference = Element;
   using difference_type = std::ptrdiff_t;
 
-  struct Arrow {
-    Element element;
-    const Element* operator->() const noexcept { return &element; }
-  };
-
   CursorIterator() = default;
   CursorIterator(Range range, std::size_t cursor) : range_(std::move(range)), cursor_(cursor) {}
 
   Element operator*() const { return range_.element_at(cursor_); }
-  Arrow operator->() const { return {**this}; }
+  Arrow<Element> operator->() const { return {**this}; }
 
   CursorIterator& operator++() {
     cursor_ = range_.cursor_after(cursor_);

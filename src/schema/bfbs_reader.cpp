@@ -1,4 +1,4 @@
-#include "schema/bfbs.hpp"
+#include "schema/bfbs_reader.hpp"
 
 #include <algorithm>
 #include <set>
@@ -9,7 +9,6 @@
 #include "base/bytes.hpp"
 #include "base/number_text.hpp"
 #include "schema/layout.hpp"
-#include "schema/schema_text.hpp"
 
 namespace anymsg::detail {
 namespace {
@@ -106,18 +105,17 @@ class SchemaReader {
   SchemaReader(const SchemaBlob& blob, PoolDef& pool)
       : schema_(verified_schema(blob.bytes)), pool_(pool), file_name_(pool.keep(blob.origin)) {}
 
-  /// Appends the types to the pool's lists, but not to its indexes.
   void run() {
-    for (const fb::Object* const object : *schema_.objects())
+    for (const fb::Object* const object : *schema_.objects()) {
       objects_.push_back(&declare_object(*object));
+    }
     for (const fb::Enum* const enumeration : *schema_.enums()) declare_enum(*enumeration);
-    for (std::uint32_t i = 0; i < objects_.size(); ++i)
+    for (std::uint32_t i = 0; i < objects_.size(); ++i) {
       declare_fields(*schema_.objects()->Get(i), *objects_[i]);
+    }
     for (MessageDef* const type : objects_) {
       for (FieldDef& field : type->fields) {
-        const bool holds_bytes =
-            field.is_repeated && is_integer(field.kind) && width_of(field.kind) == 1;
-        if (holds_bytes && !has_alignments_) field.flat.alignment = default_byte_alignment;
+        if (is_byte_list(field) && !has_alignments_) field.flat.alignment = default_byte_alignment;
       }
       lay_out(*type);
     }
@@ -162,6 +160,7 @@ class SchemaReader {
     }
     EnumDef& enumeration = pool_.enums.emplace_back();
     enumeration.full_name = pool_.keep(checked_name(source.name(), true));
+    enumeration.file_name = file_name_;
     enumeration.is_bit_flags = attribute(source, "bit_flags").has_value();
     const ScalarType underlying =
         scalar_type(base_of(*source.underlying_type())).value_or(ScalarType{Kind::String, ""});
@@ -234,8 +233,9 @@ class SchemaReader {
   }
 
   static std::uint64_t default_bits_of(const fb::Field& source, Kind storage) {
-    if (storage == Kind::Float)
+    if (storage == Kind::Float) {
       return std::bit_cast<std::uint32_t>(static_cast<float>(source.default_real()));
+    }
     if (storage == Kind::Double) return std::bit_cast<std::uint64_t>(source.default_real());
     if (storage == Kind::Bool) return source.default_integer() != 0 ? 1 : 0;
     return to_stored_bits(static_cast<std::uint64_t>(source.default_integer()), storage);
@@ -254,8 +254,9 @@ class SchemaReader {
     field.flat.offset = source.offset();
     field.flat.is_deprecated = source.deprecated();
     field.flat.is_key = source.key() && !field.is_repeated && field.kind != Kind::Message;
-    if (attribute(source, "nested_flatbuffer") || attribute(source, "flexbuffer"))
+    if (attribute(source, "nested_flatbuffer") || attribute(source, "flexbuffer")) {
       field.flat.alignment = default_byte_alignment;
+    }
     if (const auto alignment = attribute(source, "force_align")) {
       field.flat.alignment = checked_alignment(parse_digits(*alignment).value_or(0));
       has_alignments_ = true;
@@ -321,81 +322,8 @@ class SchemaReader {
   bool has_alignments_ = false;
 };
 
-/// Schemas that include one file each have its types, and share the first copy.
-class Loader {
- public:
-  explicit Loader(PoolDef& pool) : pool_(pool) {
-    for (MessageDef& type : pool.messages) types_.emplace(type.full_name, &type);
-  }
-
-  void load(const SchemaBlob& blob) {
-    const std::size_t first_message = pool_.messages.size();
-    const std::size_t first_enum = pool_.enums.size();
-    try {
-      SchemaReader(blob, pool_).run();
-      for (std::size_t i = first_message; i < pool_.messages.size(); ++i)
-        check_agrees(pool_.messages[i]);
-    } catch (...) {
-      pool_.messages.resize(first_message);
-      pool_.enums.resize(first_enum);
-      throw;
-    }
-    // Before publishing, so that only copies which were checked are ever replaced.
-    for (std::size_t i = first_message; i < pool_.messages.size(); ++i) {
-      for (FieldDef& field : pool_.messages[i].fields) {
-        if (field.message != nullptr && types_.contains(field.type_name))
-          field.message = types_[field.type_name];
-      }
-    }
-    for (std::size_t i = first_message; i < pool_.messages.size(); ++i) publish(pool_.messages[i]);
-    for (std::size_t i = first_enum; i < pool_.enums.size(); ++i) {
-      const EnumDef& enumeration = pool_.enums[i];
-      if (enum_names_.insert(enumeration.full_name).second)
-        pool_.enums_by_name.add(enumeration.full_name, &enumeration);
-    }
-  }
-
- private:
-  void check_agrees(const MessageDef& type) const {
-    const auto earlier = types_.find(type.full_name);
-    if (earlier == types_.end()) return;
-    const auto declarations = [](const MessageDef& each) {
-      const std::string text = to_fbs_text(each);
-      return text.substr(0, text.rfind('}'));
-    };
-    if (earlier->second->role == type.role && earlier->second->flat.size == type.flat.size &&
-        earlier->second->flat.alignment == type.flat.alignment &&
-        declarations(*earlier->second) == declarations(type))
-      return;
-    fail(ErrorCode::ConflictingSchema, earlier->second->file_name, " defines ", type.full_name,
-         " differently");
-  }
-
-  void publish(MessageDef& type) {
-    const auto [first, is_new] = types_.emplace(type.full_name, &type);
-    if (is_new) pool_.messages_by_name.add(type.full_name, &type);
-    if (!type.flat.is_root) return;
-    first->second->flat.is_root = true;
-    first->second->flat.file_identifier = type.flat.file_identifier;
-  }
-
-  PoolDef& pool_;
-  std::unordered_map<std::string_view, MessageDef*> types_;
-  std::set<std::string_view> enum_names_;
-};
-
 }  // namespace
 
-void load_flatbuffers(std::span<const SchemaBlob> blobs, PoolDef& pool,
-                      std::vector<Error>& errors) {
-  if (blobs.empty()) return;
-  Loader loader(pool);
-  std::set<std::string_view> seen;
-  for (const SchemaBlob& blob : blobs) {
-    if (!seen.insert(blob.bytes).second) continue;
-    const Result<void> loaded = guarded([&] { loader.load(blob); });
-    if (!loaded) errors.emplace_back(loaded.error()).origin = blob.origin;
-  }
-}
+void read_bfbs(const SchemaBlob& blob, PoolDef& pool) { SchemaReader(blob, pool).run(); }
 
 }  // namespace anymsg::detail

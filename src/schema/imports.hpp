@@ -1,0 +1,16 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "schema/proto_file.hpp"
+
+namespace anymsg::detail {
+
+/// Has each file that lists no imports import whatever defines the types that it uses.
+void infer_imports(std::deque<ProtoFile>& files);
+
+/// Finds each file's imports, and returns the files with every one after those it imports.
+std::vector<ProtoFile*> order_by_imports(std::deque<ProtoFile>& files);
+
+}  // namespace anymsg::detail
