@@ -126,3 +126,21 @@ class Usage(CommandTest):
         self.assertIn("gone.b64: No such file", self.error("dump", "-s", "gone.b64", *TYPE, "-"))
         self.assertIn("anymsg convert --help", self.error("convert", "--to", "yaml", "-"))
         self.assertIn("only once", self.error("diff", *TYPE, "-", "-"))
+
+    def test_a_model_that_is_taken_for_protobuf_gets_a_hint(self):
+        model = self.output("convert", "--from", "json", "--to", "flatbuffer", "-", stdin="{}")
+        self.assertIn("try -t tflite.Model", self.error("dump", "--raw", "-", stdin=model))
+        self.assertIn("leave out --raw", self.error("dump", "--raw", self.write("m.tflite", model)))
+
+    def test_an_output_name_that_says_no_format_is_a_warning(self):
+        result = self.run_anymsg("convert", *TYPE, self.write("a.pb", STATE), "-o", "a.yaml")
+        self.assertIn("a.yaml: its name says no format, so it is binary like the input", result.stderr)
+
+    def test_files_past_the_size_limit_are_not_read(self):
+        os.truncate(self.folder / self.write("huge.pb", ""), 2**31)
+        self.assertIn("size limit", self.error("dump", *TYPE, "huge.pb"))
+        self.assertIn("size limit", self.error("schema", "-s", "huge.pb"))
+
+    def test_hash_goes_on_after_a_bad_file(self):
+        result = self.run_anymsg("hash", *TYPE, "gone.pb", self.write("a.pb", STATE), status=2)
+        self.assertTrue(result.stdout.endswith(b"  a.pb\n"))

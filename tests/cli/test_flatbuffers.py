@@ -136,3 +136,10 @@ class FlatBuffers(CommandTest):
         self.assertIn("is a FlatBuffers type", self.error("convert", "-s", "zoo.bfbs", "in.json", "--to", "text"))
         self.assertIn("is a protobuf type", self.error("dump", "-t", "GraphDef", "--from", "flatbuffer", "-"))
         self.assertIn('where zoo.Animal has "ZOO1"', self.error("dump", "-s", "zoo.bfbs", "-", stdin="\0" * 8))
+
+    def test_schemas_must_agree_on_an_enum(self):
+        for name, values in (("one", "A, B"), ("same", "A, B"), ("other", "B, A")):
+            self.compile(name, f"enum E: byte {{ {values} }} table {name} {{ e: E; }}")
+        self.assertEqual(self.text("schema", "-s", "one.bfbs", "-s", "same.bfbs"), "one\nsame\n")
+        warning = self.run_anymsg("schema", "-s", "one.bfbs", "-s", "other.bfbs").stderr
+        self.assertIn("other.bfbs: one.bfbs defines E differently", warning)

@@ -32,8 +32,8 @@ void fuzz(std::string_view input) {
   }
   if (!parsed) return;
   DynamicMessage theirs = parse_binary(ours.type(), *their_bytes, {.allow_partial = true}).value();
-  if (ours.type().name() == "Legacy") {
-    // libprotobuf rewrites undeclared enum values, and we keep them.
+  if (ours.type().file_name() == "legacy.proto") {
+    // libprotobuf rewrites undeclared enum values and the items of a MessageSet; we keep them.
     ours.discard_unknown_fields();
     theirs.discard_unknown_fields();
   }

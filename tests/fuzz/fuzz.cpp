@@ -22,7 +22,7 @@ std::size_t take_choice(std::string_view& input, std::size_t count) {
 }
 
 MessageType take_type(std::string_view& input) {
-  static const std::array types{type("Modern"), type("Legacy"), type("Known")};
+  static const std::array types{type("Modern"), type("Legacy"), type("Known"), type("Pebble")};
   return types.at(take_choice(input, types.size()));
 }
 

@@ -82,7 +82,7 @@ TEST_CASE("0.1: pools and schemas", "[api]") {
 
   const DescriptorPool all = builder.build().value();
   CHECK((!all.message_types().empty() && !all.enum_types().empty() &&
-         all.extensions().at(0) == all.find_extension("test.bonus")));
+         all.extensions().at(1) == all.find_extension("test.bonus")));
   const MessageType t = all.message_type("Modern").value();
   CHECK((t.name() == "Modern" && t.full_name() == "test.Modern" &&
          t.file_name() == "modern.proto" && !t.is_built_in()));

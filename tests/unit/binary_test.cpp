@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
+#include "support/oracle.hpp"
 
 namespace anymsg::test {
 namespace {
@@ -91,6 +92,19 @@ TEST_CASE("strings and lists of every size survive", "[binary]") {
     REQUIRE((to_binary(message).value() == bytes));
     REQUIRE(message.byte_size() == bytes.size());
   }
+}
+
+TEST_CASE("a MessageSet is read and written as libprotobuf does", "[binary]") {
+  const std::string text = "bag {\n  [test.Pebble] {\n    size: 2\n  }\n}\n";
+  const Oracle oracle("test.Pebble");
+  const std::string bytes = oracle.from_text(text).value();
+  CHECK(to_binary(make("Pebble", text)).value() == bytes);
+  CHECK(to_text(parse_binary(type("Pebble"), bytes).value()).value() == oracle.to_text(bytes));
+
+  const std::string payload_first = hex("0b 1a 02 08 02 10 e8 07 0c");
+  const std::string unknown = hex("0b 10 05 1a 00 0c");
+  CHECK(to_binary(parse_binary(type("Bag"), payload_first + unknown).value()).value() ==
+        Oracle("test.Bag").reserialize(payload_first + unknown));
 }
 
 }  // namespace

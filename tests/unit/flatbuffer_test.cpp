@@ -194,5 +194,22 @@ TEST_CASE("a union that is taken for something else is explained", "[flatbuffers
       R"(zoo.Friend has no field "age"; it is a union, so name the member first, such as Keeper)");
 }
 
+TEST_CASE("a union in JSON may lack its member or its value", "[flatbuffers]") {
+  const auto parse = [](const std::string& members) {
+    return parse_json(flat_type("Animal"), R"({"name": "", )" + members + "}");
+  };
+  const std::string bytes =
+      to_flatbuffer(
+          parse(R"("best_type": "Spot", "friends_type": ["NONE"], "friends": [null])").value())
+          .value();
+  const auto& read = verified<zoo::Animal>(bytes);
+  CHECK(read.best_as_Spot()->x() == 0);
+  CHECK(read.friends_type()->Get(0) == zoo::Friend_NONE);
+  CHECK(parse(R"("best_type": "Spott")").error().message ==
+        R"(union zoo.Friend has no member "Spott"; did you mean "Spot"?)");
+  CHECK(parse(R"("friends_type": [1], "friends": [])").error().message ==
+        "a vector of unions needs as many types as values");
+}
+
 }  // namespace
 }  // namespace anymsg::test

@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
+#include "support/oracle.hpp"
 
 namespace anymsg::test {
 namespace {
@@ -149,6 +150,35 @@ TEST_CASE("messages pass to and from nlohmann::json", "[json]") {
         "id: expected an integer, found true");
   CHECK(from_nlohmann(type("Item"), nlohmann::json{{"name", "\xff"}}).error().code ==
         ErrorCode::InvalidUtf8);
+}
+
+TEST_CASE("well-known types are read as libprotobuf reads them", "[json]") {
+  const std::string json = GENERATE(
+      R"({"time": "2024-02-29T13:05:00.5+01:30", "span": "-1.000000002s", "boxed": "7"})",
+      R"({"time": "0001-01-01T00:00:00Z", "mask": "aB.c,d", "value": null, "any": null})",
+      R"({"object": {"k": [null, false, 1.5, "s", {}]}})",
+      R"({"any": {"value": "3s", "@type": "type.googleapis.com/google.protobuf.Duration"}})");
+  CAPTURE(json);
+  CHECK(to_binary(parse_json(type("Known"), json).value()).value() ==
+        Oracle("test.Known").from_json(json));
+}
+
+TEST_CASE("a value that does not suit its field is explained", "[json]") {
+  const auto cause = [](std::string_view type_name, std::string_view json) {
+    return parse_json(type(type_name), json).error().message;
+  };
+  CHECK(cause("Modern", R"({"single": 1e39})") == "1e39 is out of range for float");
+  CHECK(cause("Modern", R"({"real": "one"})") == R"(expected a number, found "one")");
+  CHECK(cause("Modern", R"({"colour": "RD"})") ==
+        R"(test.Colour has no value "RD"; did you mean "RED"?)");
+  CHECK(cause("Modern", R"({"colour": {}})") == "expected a value of test.Colour, found an object");
+  CHECK(cause("Modern", R"({"i32s": [null]})") == "expected an integer, found null");
+  CHECK(cause("Legacy", R"({"level": 2})") == "closed enum test.Level has no value 2");
+  CHECK(cause("Known", R"({"time": "2023-02-29T00:00:00Z"})").starts_with("expected a time like"));
+  CHECK(cause("Known", R"({"span": "1"})").starts_with("expected a duration like"));
+  CHECK(cause("Any", R"({"@type": "test.Item"})") == R"(the type URL "test.Item" has no "/")");
+  CHECK(cause("Any", R"({"@type": "/google.protobuf.Duration", "value": "1s", "x": 1})") ==
+        R"(an Any of google.protobuf.Duration has no field "x")");
 }
 
 }  // namespace

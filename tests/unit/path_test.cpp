@@ -119,5 +119,14 @@ TEST_CASE("what `set` would take for misuse is an error where it comes from text
   CHECK(message == modern());
 }
 
+TEST_CASE("the payload of an Any is replaced whole", "[paths]") {
+  DynamicMessage message = make("Known", "any { [x/test.Item] { id: 1 } }");
+  const FieldPath payload = FieldPath::compile(message.type(), "any.(test.Item)").value();
+  CHECK(payload.set_json(message, R"({"name": "n"})").value() == 1);
+  CHECK(message == make("Known", "any { [x/test.Item] { name: 'n' } }"));
+  CHECK(payload.clear(message) == 1);
+  CHECK(message == make("Known", "any { type_url: 'x/test.Item' }"));
+}
+
 }  // namespace
 }  // namespace anymsg::test

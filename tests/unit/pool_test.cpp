@@ -177,7 +177,7 @@ TEST_CASE("the schema can be inspected", "[pool]") {
   CHECK(bonus == type("Legacy").field("test.bonus"));
   CHECK(bonus.containing_type() == type("Legacy"));
   CHECK(bonus.default_value().as<int>() == 5);
-  CHECK(pool().extensions().size() == 3);
+  CHECK(pool().extensions().size() == 4);
   CHECK(pool().enum_type("Level").value().is_closed());
 }
 
@@ -260,6 +260,32 @@ TEST_CASE("a fault in source is reported once, where it is", "[pool]") {
   CHECK(partial.errors[0].to_string() == "b: line 1, column 9: Expected message name.");
   CHECK(partial.errors[1].to_string() == "c: c: it imports c, which in turn needs it");
   CHECK(partial.pool.message_type("Whole").has_value());
+}
+
+TEST_CASE("what libprotobuf lets pass is refused too", "[pool]") {
+  const auto cause = [](const std::string& rest) {
+    PoolBuilder builder;
+    builder.add_file_descriptor(file_descriptor(R"(
+        name: "m" message_type { name: "M" extension_range { start: 1 end: 9 } }
+        extension { name: "first" number: 1 type: TYPE_BOOL extendee: ".M" })"));
+    builder.add_file_descriptor(file_descriptor(R"(name: "a" dependency: "m" )" + rest));
+    return builder.build().error().message;
+  };
+  CHECK(
+      cause(
+          R"(syntax: "proto3" message_type { name: "N" field { name: "f" number: 1 type: TYPE_INT32 default_value: "1" } })") ==
+      "a: N.f has no presence, so its default must be zero");
+  CHECK(cause(R"(extension { name: "second" number: 1 type: TYPE_BOOL extendee: ".M" })")
+            .starts_with("a: second"));
+}
+
+TEST_CASE("a type whose import is broken names the cause", "[pool]") {
+  PoolBuilder builder;
+  builder = PoolBuilder().add_file_descriptor(user_file(), "u");
+  builder.add_file_descriptor(file_descriptor(R"(name: "base.proto" syntax: "proto4")"), "b");
+  CHECK(
+      error_of(builder.build_partial().pool.message_type("User")) ==
+      R"(p.User did not load: u: user.proto: p.User.base needs type p.Base, and an import did not load: b: base.proto: unknown syntax "proto4")");
 }
 
 }  // namespace

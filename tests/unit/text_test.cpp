@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
+#include "support/oracle.hpp"
 
 namespace anymsg::test {
 namespace {
@@ -57,6 +58,23 @@ TEST_CASE("an Any is expanded only if that loses nothing", "[text]") {
   deep.mutable_message("any").set(
       "value", to_binary(modern(repeat("child {", 99) + repeat("}", 99))).value());
   CHECK(make("Known", to_text(deep).value()) == deep);
+}
+
+TEST_CASE("the rarer spellings are read as libprotobuf reads them", "[text]") {
+  const std::string text =
+      R"(text: "\u0041\u00e9\U0001f600" flags: [0x1, 0, t] reals: [1e999, -1e-999])";
+  CHECK(to_binary(modern(text)).value() == Oracle("test.Modern").from_text(text));
+  CHECK(error_for("flag: 2") == R"(flag: line 1, column 7: expected true or false, found "2")");
+  CHECK(error_for("real: 1x") ==
+        R"(real: line 1, column 7: expected a decimal number, found "1x")");
+  CHECK(error_for(R"(text: "\377")") == "text: line 1, column 7: the string is not UTF-8");
+}
+
+TEST_CASE("unknown fields are printed as libprotobuf prints them", "[text]") {
+  const std::string bytes =
+      hex("20 07 2a 01 ff 2a 02 08 01 33 0d 01 00 00 00 34 39 02 00 00 00 00 00 00 00");
+  CHECK(to_text(parse_binary(type("Item"), bytes).value(), {.print_unknown = true}).value() ==
+        Oracle("test.Item").to_text(bytes));
 }
 
 }  // namespace
