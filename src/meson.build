@@ -98,7 +98,7 @@ feature_args += get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
 
 # Debian ships the parser in libprotobuf, but its header in libprotoc-dev.
 if cpp.has_header('google/protobuf/compiler/importer.h', dependencies: protobuf_dep, required: get_option('proto_source'))
-  sources += files('schema/import_paths.cpp', 'schema/proto_source.cpp')
+  sources += files('schema/proto_names.cpp', 'schema/proto_options.cpp', 'schema/proto_source.cpp')
 else
   sources += files('schema/proto_source_disabled.cpp')
 

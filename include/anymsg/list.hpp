@@ -109,6 +109,8 @@ class ANYMSG_API ListRef : public ListView {
   template <std::ranges::input_range Range>
   void append_all(Range&& values) const {
     using Element = std::ranges::range_value_t<Range>;
+    static_assert(std::is_convertible_v<const Element&, Value>,
+                  "each element must be a Value, or make one");
     constexpr bool is_contiguous = std::ranges::contiguous_range<Range>;
     constexpr bool stays_alive = std::is_reference_v<std::ranges::range_reference_t<Range>> &&
                                  std::ranges::forward_range<Range>;
@@ -169,7 +171,8 @@ class ANYMSG_API ListRef : public ListView {
     if constexpr (std::ranges::sized_range<Range>) {
       gathered.reserve(static_cast<std::size_t>(std::ranges::size(values)));
     }
-    for (const Element& value : values) gathered.emplace_back(value);
+    // Not `emplace_back`, which would let a `Value` borrow from a conversion's temporary.
+    for (const Element& value : values) gathered.push_back(value);
     return gathered;
   }
 

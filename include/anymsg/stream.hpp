@@ -72,9 +72,9 @@ class ANYMSG_API RecordReader {
   /// False if a record or an error is to come. Waits for input if it must.
   [[nodiscard]] bool at_end();
 
-  /// Whether the next record has not arrived yet, as far as the stream can tell. A program that
-  /// follows a live source should flush its output then.
-  [[nodiscard]] bool may_wait() const;
+  /// Takes what input is ready, and says whether the next record is still incomplete. A program
+  /// that follows a live source should flush its output then.
+  [[nodiscard]] bool may_wait();
 
   /// Replaces the contents of `message`. Calling either at the end is misuse.
   Result<void> read(DynamicMessage& message);

@@ -87,8 +87,9 @@ class ANYMSG_API Value {
     return out << value.to_string();
   }
 
-  /// Numbers compare across kinds, but `-0.0` is not `0.0`, and NaN equals NaN of the same bits. An
-  /// enum equals its number and its name. Values of other sorts are unequal.
+  /// Numbers compare exactly across kinds, so `0.1F` is not `0.1`, and reals by bits. An enum
+  /// equals its number and its name, though those two differ. A string equals bytes, and a list of
+  /// them. Maps need one kind of key. Values of other sorts are unequal.
   friend bool operator==(const Value& a, const Value& b) { return a.equals(b); }
 
  private:

@@ -73,18 +73,27 @@ class Pipeline {
     }
   }
 
+  /// False if the run has failed. A read that blocks cannot be called off, so none starts while an
+  /// earlier batch may yet fail.
+  bool wait_for_turn(RecordReader& reader) {
+    std::unique_lock lock(writing_);
+    room_made_.wait(lock,
+                    [&] { return batches_read_ - batches_written_ < ring_.size() || has_failed_; });
+    while (!has_failed_ && batches_written_ < batches_read_) {
+      lock.unlock();
+      if (!reader.may_wait()) break;
+      lock.lock();
+      room_made_.wait_for(lock, std::chrono::microseconds(100));
+    }
+    return !has_failed_;
+  }
+
   /// Null at the end.
   Batch* read() {
     const std::scoped_lock lock(reading_);
-    {
-      std::unique_lock ring_lock(writing_);
-      room_made_.wait(ring_lock, [&] {
-        return batches_read_ - batches_written_ < ring_.size() || has_failed_;
-      });
-      if (has_failed_) return nullptr;
-    }
-    Batch& batch = ring_[batches_read_ % ring_.size()];
     RecordReader& reader = *source_.reader();
+    if (!wait_for_turn(reader)) return nullptr;
+    Batch& batch = ring_[batches_read_ % ring_.size()];
     batch.bytes.clear();
     batch.records.clear();
     batch.read_error.reset();

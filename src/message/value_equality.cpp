@@ -16,6 +16,9 @@ bool is_real(const Value& value) {
 bool is_text(const Value& value) {
   return value.kind() == Kind::String || value.kind() == Kind::Bytes;
 }
+bool reads_as_text(const Value& value) {
+  return is_text(value) || (value.kind() == Kind::List && is_byte_list(*Access::source(value)));
+}
 
 /// Of an integer, an enum, or a real that is exactly one.
 std::optional<int128> whole_number(const Value& value) {
@@ -47,7 +50,9 @@ bool maps_equal(MapView a, MapView b) {
 }  // namespace
 
 bool Value::equals(const Value& other) const {
-  if (is_text(*this) && is_text(other)) return to_text() == other.to_text();
+  if ((is_text(*this) || is_text(other)) && reads_as_text(*this) && reads_as_text(other)) {
+    return to_text() == other.to_text();
+  }
   if (is_real(*this) && is_real(other)) {
     if (kind_ == other.kind_) return bits_ == other.bits_;
     return std::bit_cast<std::uint64_t>(to_double()) ==

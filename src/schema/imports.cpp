@@ -119,6 +119,22 @@ void infer_imports(std::deque<ProtoFile>& files) {
   }
 }
 
+void set_imports(pb::FileDescriptorProto& proto, const std::vector<std::string>& imports) {
+  std::unordered_set<std::string> public_imports;
+  for (const int index : proto.public_dependency()) {
+    if (index >= 0 && index < proto.dependency_size()) {
+      public_imports.emplace(proto.dependency(index));
+    }
+  }
+  proto.clear_dependency();
+  proto.clear_public_dependency();
+  proto.clear_weak_dependency();
+  for (const std::string& import : imports) {
+    if (public_imports.contains(import)) proto.add_public_dependency(proto.dependency_size());
+    proto.add_dependency(import);
+  }
+}
+
 std::vector<ProtoFile*> order_by_imports(std::deque<ProtoFile>& files) {
   link_imports(files);
 

@@ -46,9 +46,7 @@ struct Depths {
   }
 };
 
-}  // namespace
-
-ProtoSource scan_proto_source(std::string_view text, const std::string& origin) {
+void scan(std::string_view text, ProtoSource& source) {
   text = without_byte_order_mark(text);
   if (text.size() > size_ceiling - implied_syntax.size()) {
     fail(ErrorCode::LimitExceeded, "the text is past the size limit of 2 GiB");
@@ -65,17 +63,33 @@ ProtoSource scan_proto_source(std::string_view text, const std::string& origin) 
   }
   const std::string_view added =
       first_word == "syntax" || first_word == "edition" ? "" : implied_syntax;
-  ProtoSource source{.blob = {origin, concat(added, text)}, .added_columns = added.size()};
+  source.blob.bytes = concat(added, text);
+  source.added_columns = added.size();
 
   Depths depths;
-  for (bool is_in_import = false; tokens.current().type != Tokenizer::TYPE_END; tokens.Next()) {
+  std::string keyword;  // Of the statement being read, outside any block.
+  for (; tokens.current().type != Tokenizer::TYPE_END; tokens.Next()) {
     const Tokenizer::Token& token = tokens.current();
     depths.count(token);
-    is_in_import |= depths.braces == 0 && token.text == "import";
-    if (token.type == Tokenizer::TYPE_STRING && std::exchange(is_in_import, false)) {
-      Tokenizer::ParseString(token.text, &source.imports.emplace_back());
+    if (depths.braces > 0 || token.text == ";" || token.text == "}") {
+      keyword.clear();
+    } else if (keyword.empty()) {
+      keyword = token.text;
+    } else if (keyword == "package") {
+      source.package += token.text;
+    } else if (keyword == "import" && token.type == Tokenizer::TYPE_STRING) {
+      if (tokens.previous().type != Tokenizer::TYPE_STRING) source.imports.emplace_back();
+      Tokenizer::ParseStringAppend(token.text, &source.imports.back());
     }
   }
+}
+
+}  // namespace
+
+ProtoSource scan_proto_source(std::string_view text, const std::string& origin) {
+  ProtoSource source{.blob = {origin, ""}};
+  const Result<void> scanned = guarded([&] { scan(text, source); });
+  if (!scanned) source.error.emplace(scanned.error()).origin = origin;
   return source;
 }
 

@@ -7,7 +7,7 @@
 
 namespace anymsg::detail {
 
-/// Looks through the tokens of a `.proto` file, and fails at what the parser must not be given.
+/// Looks through the tokens of a `.proto` file, to make it ready for the parser.
 ProtoSource scan_proto_source(std::string_view text, const std::string& origin);
 
 }  // namespace anymsg::detail

@@ -6,20 +6,17 @@
 #include <google/protobuf/compiler/importer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
-#include "base/file.hpp"
 #include "base/raw_field.hpp"
-#include "schema/import_paths.hpp"
 #include "schema/imports.hpp"
 #include "schema/proto_limits.hpp"
-#include "schema/proto_scan.hpp"
+#include "schema/proto_names.hpp"
+#include "schema/proto_options.hpp"
 
 namespace anymsg::detail {
 namespace {
 
-using BlobsByName = std::map<std::string, const SchemaBlob*>;
-
-BlobsByName descriptors_of(const SchemaSources& sources) {
-  BlobsByName by_name;
+DescriptorsByName descriptors_of(const SchemaSources& sources) {
+  DescriptorsByName by_name;
   for (const auto* const blobs : {&sources.descriptors, &built_in_blobs()}) {
     for (const SchemaBlob& blob : *blobs) {
       const auto name = find_raw_field(blob.bytes, pb::FileDescriptorProto::kNameFieldNumber,
@@ -30,33 +27,16 @@ BlobsByName descriptors_of(const SchemaSources& sources) {
   return by_name;
 }
 
-/// They are text of any depth, which libprotobuf would parse by recursion. protoc leaves none.
-void drop_uninterpreted_options(pb::Message& element) {
-  const pb::Reflection& reflection = *element.GetReflection();
-  std::vector<const pb::FieldDescriptor*> fields;
-  reflection.ListFields(element, &fields);
-  for (const pb::FieldDescriptor* const field : fields) {
-    if (field->message_type() == nullptr) continue;
-    if (field->message_type() == pb::UninterpretedOption::descriptor()) {
-      reflection.ClearField(&element, field);
-    } else if (!field->is_repeated()) {
-      drop_uninterpreted_options(*reflection.MutableMessage(&element, field));
-    } else {
-      for (int i = 0; i < reflection.FieldSize(element, field); ++i) {
-        drop_uninterpreted_options(*reflection.MutableRepeatedMessage(&element, field, i));
-      }
-    }
-  }
-}
-
 class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector {
  public:
   Compiler(const SchemaSources& sources, std::vector<Error>& errors)
       : errors_(errors),
         descriptors_(descriptors_of(sources)),
-        paths_(sources, [this](const std::string& name) { return descriptors_.contains(name); }) {
+        sources_(name_proto_sources(sources, descriptors_, errors)) {
     parser_.RecordErrorsTo(this);
-    for (const ProtoSource& source : sources.proto_sources) add_given(source);
+    for (const auto& [name, source] : sources_) {
+      add(name, source->blob, source.get()).error = source->error;
+    }
   }
 
   std::vector<SchemaBlob> run() {
@@ -64,8 +44,9 @@ class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector
     std::vector<SchemaBlob> compiled;
     for (ProtoFile* const file : order_by_imports(files_)) {
       if (!file->error) build(*file);
+      if (unit_of(*file).source == nullptr) continue;
       if (file->error) errors_.push_back(*file->error);
-      if (file->descriptor == nullptr || unit_of(*file).source == nullptr) continue;
+      if (file->descriptor == nullptr) continue;
       pb::FileDescriptorProto resolved;
       file->descriptor->CopyTo(&resolved);
       compiled.push_back({file->blob->origin, resolved.SerializePartialAsString()});
@@ -92,66 +73,58 @@ class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector
     return *unit.file;
   }
 
-  void add_given(const ProtoSource& source) {
-    const std::string name = paths_.name_of(source);
-    const auto namesake = units_.find(name);
-    if (namesake == units_.end()) {
-      add(name, source.blob, &source);
-    } else if (const SchemaBlob& other = namesake->second.source->blob;
-               other.bytes != source.blob.bytes) {
-      errors_.push_back({.code = ErrorCode::ConflictingSchema,
-                         .message = concat(other.origin, " is also named ", name,
-                                           source.root ? "; give the folder that holds both" : ""),
-                         .origin = source.blob.origin});
-    }
-  }
-
-  void add_import(const std::string& name) {
-    if (units_.contains(name)) return;
-    if (const auto path = paths_.find(name)) {
-      ProtoSource& source = found_.emplace_back(ProtoSource{{path->string(), ""}});
-      run_on(add(name, source.blob, &source),
-             [&] { source = scan_proto_source(read_file(*path), path->string()); });
-    } else if (const auto descriptor = descriptors_.find(name); descriptor != descriptors_.end()) {
-      add(name, *descriptor->second, nullptr);
-    }
-  }
-
-  /// Makes a failure of `work` the file's error.
-  template <class Work>
-  static void run_on(ProtoFile& file, const Work& work) {
-    const Result<void> result = guarded(work);
-    if (!result && !file.error) file.error.emplace(result.error()).origin = file.blob->origin;
-  }
-
   void parse(ProtoFile& file) {
     if (file.error) return;
     const std::string name(file.proto->name());
-    run_on(file, [&] {
+    const Result<void> parsed = guarded([&] {
       if (unit_of(file).source == nullptr) {
         parse_descriptor(*file.blob, *file.proto);
-        return drop_uninterpreted_options(*file.proto);
+        // protoc leaves none. They are text of any depth, which libprotobuf would parse.
+        return filter_options(*file.proto, KeptOptions::None);
       }
       if (!parser_.FindFileByName(name, file.proto)) {
         fail(ErrorCode::InvalidSchema, "it does not parse");
       }
       check_descriptor_size(*file.proto);
+      filter_options(*file.proto, KeptOptions::All);
     });
+    if (!parsed && !file.error) file.error.emplace(parsed.error()).origin = file.blob->origin;
     if (file.error) file.proto->Clear();
     file.proto->set_name(name);
-    for (const auto& import : file.proto->dependency()) add_import(import);
+    for (const auto& import : file.proto->dependency()) {
+      const auto descriptor = descriptors_.find(import);
+      if (descriptor != descriptors_.end() && !units_.contains(import)) {
+        add(import, *descriptor->second, nullptr);
+      }
+    }
   }
 
-  /// A file whose import is broken stays unbuilt, and needs no error of its own.
+  /// Source that is broken has its own error, which will do for its importers too.
   void build(ProtoFile& file) {
-    if (!file.missing_imports.empty()) {
-      file.error = {.code = ErrorCode::MissingImport,
-                    .message = concat(file.proto->name(), " imports ", file.missing_imports.front(),
-                                      ", which is under no import path"),
-                    .origin = file.blob->origin};
-    } else if (std::ranges::all_of(file.imports, &ProtoFile::descriptor)) {
-      file.descriptor = pool_.BuildFileCollectingErrors(*file.proto, build_errors_);
+    for (const ProtoFile* const import : file.imports) {
+      if (!import->error || unit_of(*import).source != nullptr) continue;
+      file.error = unit_of(file).source == nullptr
+                       ? *import->error
+                       : file.make_error(import->error->code, concat("an import did not load: ",
+                                                                     import->error->to_string()));
     }
+    if (!std::ranges::all_of(file.imports, &ProtoFile::descriptor)) return;
+    if (!file.missing_imports.empty()) do_without_missing_imports(file);
+    file.descriptor = pool_.BuildFileCollectingErrors(*file.proto, build_errors_);
+    if (!file.error || file.missing_imports.empty()) return;
+    file.error->code = ErrorCode::MissingImport;
+    file.error->message += concat(" ", file.proto->name(), " imports ",
+                                  listed(file.missing_imports), ", which is under no import path");
+  }
+
+  /// Services and custom options may need them, but messages need neither of those.
+  static void do_without_missing_imports(ProtoFile& file) {
+    std::vector<std::string> present;
+    present.reserve(file.imports.size());
+    for (const ProtoFile* const import : file.imports) present.emplace_back(import->proto->name());
+    set_imports(*file.proto, present);
+    file.proto->clear_service();
+    filter_options(*file.proto, KeptOptions::Standard);
   }
 
   pb::io::ZeroCopyInputStream* Open(PbText name) override {
@@ -172,9 +145,8 @@ class Compiler : pb::compiler::SourceTree, pb::compiler::MultiFileErrorCollector
   }
 
   std::vector<Error>& errors_;
-  BlobsByName descriptors_;
-  ImportPaths paths_;
-  std::deque<ProtoSource> found_;  // Those that were not given, only imported.
+  DescriptorsByName descriptors_;
+  SourcesByName sources_;
   std::deque<ProtoFile> files_;
   std::map<std::string, Unit> units_;
   pb::compiler::SourceTreeDescriptorDatabase parser_{this};

@@ -18,12 +18,14 @@ struct SchemaBlob {
   std::string bytes;
 };
 
-/// A `.proto` file that is within the limits, and ready for libprotobuf's parser.
+/// A `.proto` file, scanned.
 struct ProtoSource {
   SchemaBlob blob;  ///< The origin of one that is not on a disk is its name.
+  std::string package{};
   std::vector<std::string> imports{};
   std::size_t added_columns = 0;  ///< To its first line.
-  /// On a disk: what its name is relative to, unless an import path holds it.
+  std::optional<Error> error{};   ///< Why the parser must not be given it.
+  /// On a disk: the folder that it was given or found in.
   std::optional<std::filesystem::path> root{};
 };
 

@@ -41,6 +41,13 @@ void ByteSource::decompress() {
   end_ = begin_;
 }
 
+bool ByteSource::take_ready() {
+  const std::size_t size = window().size();
+  while (window().size() <= 2 * size && in_.good() && in_.rdbuf()->in_avail() > 0 && read_more()) {
+  }
+  return window().size() > size;
+}
+
 bool ByteSource::read_more() {
   if (end_ == capacity_) {
     if (begin_ > 0) std::memmove(buffer_.get(), buffer_.get() + begin_, end_ - begin_);

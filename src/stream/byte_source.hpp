@@ -27,12 +27,10 @@ class ByteSource {
     return true;
   }
 
-  /// Whether the stream has nothing ready beyond the window.
-  [[nodiscard]] bool is_dry() const {
-    return in_.rdbuf() != nullptr && in_.rdbuf()->in_avail() == 0;
-  }
+  /// Adds what the stream has ready, until the window is twice as large. False if that is nothing.
+  bool take_ready();
 
-  /// Valid until the next `fill`.
+  /// Valid until the window grows.
   [[nodiscard]] std::string_view window() const noexcept {
     return {buffer_.get() + begin_, end_ - begin_};
   }

@@ -27,7 +27,18 @@ class RecordReader::State {
     return found && !*found;
   }
 
-  [[nodiscard]] bool may_wait() const { return !is_broken && !has_record() && source_.is_dry(); }
+  bool may_wait() {
+    if (is_broken || pending_error_) return false;
+    const Result<bool> waits = guarded([&] {
+      if (!has_started_) return source_.window().empty() && !source_.take_ready();
+      while (!has_record() && source_.window().size() <= options.max_record_size) {
+        if (!source_.take_ready()) return true;
+      }
+      return false;
+    });
+    if (!waits) pending_error_ = waits.error();
+    return waits.value_or(false);
+  }
 
   Result<Record> read_raw() {
     if (at_end()) misuse("a RecordReader was read past its end");
@@ -213,7 +224,7 @@ RecordReader::State& RecordReader::state() const {
 }
 
 bool RecordReader::at_end() { return state().at_end(); }
-bool RecordReader::may_wait() const { return state().may_wait(); }
+bool RecordReader::may_wait() { return state().may_wait(); }
 bool RecordReader::is_broken() const { return state().is_broken; }
 Result<Record> RecordReader::read_raw() { return state().read_raw(); }
 

@@ -251,6 +251,11 @@ def many_ranges_of_numbers():
 
 
 @case
+def many_options():
+    return Case(2, "limit of 1000", *on_source("".join(f"option (o).f{n} = 1;" for n in range(30_000))))
+
+
+@case
 def many_extensions():
     extensions = b"".join(field(7, int32_field(n) + field(2, ".M")) for n in range(50_000))
     return Case(0, "M\n", *on_descriptor(field(1, "M") + field(5, field(1, 1) + field(2, 10**6)), more=extensions))

@@ -64,6 +64,15 @@ class Streams(CommandTest):
                 process.stdin.write(line)
                 self.assertEqual(process.stdout.readline(), line)
 
+    def test_a_live_stream_holds_back_neither_a_record_nor_an_error(self):
+        command = [ANYMSG, "convert", *TYPE, "--from", "jsonl", "-j", "3", "-"]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(command, bufsize=0, **pipes) as process:
+            process.stdin.write(lines(1).encode() + b"[" * 30000)
+            self.assertEqual(process.stdout.readline().decode(), lines(1))
+            process.stdin.write(b"\n")
+            self.assertEqual(process.wait(), 2)
+
     def test_head_ends_quietly(self):
         self.write("a.jsonl", lines(100000))
         for handler in (signal.SIG_DFL, signal.SIG_IGN):

@@ -21,6 +21,10 @@ static_assert(std::is_convertible_v<DynamicMessage, MessageArg>);
 static_assert(std::is_convertible_v<DynamicMessage&, MessageRef>);
 static_assert(!std::is_convertible_v<const DynamicMessage&, const MessageRef&>);
 static_assert(!std::is_convertible_v<DynamicMessage, const MessageRef&>);
+template <class Range>
+concept HasBytes = requires(const Range& range) { bytes_of(range); };
+static_assert(HasBytes<std::vector<char>> && !HasBytes<char[3]> &&
+              !std::is_convertible_v<char8_t, Value>);
 // Each of these would compile to something that changes no message.
 static_assert(!std::is_assignable_v<MessageRef, MessageRef> &&
               !std::is_assignable_v<MessageRef&, DynamicMessage&>);
@@ -206,8 +210,9 @@ TEST_CASE("values print as JSON", "[accessors]") {
       modern(R"(i64: -5 text: "\033" colour: 9 i32s: [1, 2] item { id: 1 })");
   std::ostringstream out;
   for (const auto [field, value] : message.present_fields()) out << value << ' ';
-  for (const Value value : std::initializer_list<Value>{true, 7U, 0.1F, 2.5, "\n", "\xff"})
+  for (const Value value : std::initializer_list<Value>{true, 7U, 0.1F, 2.5, "\n", "\xff"}) {
     out << value << ' ';
+  }
   CHECK(out.str() == R"(-5 "\u001b" 9 {"id":1} [1,2] true 7 0.1 2.5 "\n" "\\xff" )");
 }
 

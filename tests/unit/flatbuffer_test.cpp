@@ -178,6 +178,7 @@ TEST_CASE("a vector of bytes is read and written as bytes", "[flatbuffers]") {
   CHECK(verified<tflite::Buffer>(to_flatbuffer(buffer).value()).data() != nullptr);
   buffer.set("data", bytes_of(std::vector<std::int16_t>{-2, 3}));
   buffer.set("data", buffer.get<std::string_view>("data").substr(1));
+  CHECK(buffer.get("data") == hex("ff 03 00"));
   CHECK(elements(verified<tflite::Buffer>(to_flatbuffer(buffer).value()).data()) ==
         std::vector<std::uint8_t>{255, 3, 0});
 }

@@ -157,7 +157,7 @@ TEST_CASE("well-known types are read as libprotobuf reads them", "[json]") {
       R"({"time": "2024-02-29T13:05:00.5+01:30", "span": "-1.000000002s", "boxed": "7"})",
       R"({"time": "0001-01-01T00:00:00Z", "mask": "aB.c,d", "value": null, "any": null})",
       R"({"object": {"k": [null, false, 1.5, "s", {}]}})",
-      R"({"any": {"value": "3s", "@type": "type.googleapis.com/google.protobuf.Duration"}})");
+      R"({"any": {"value": "3.5s", "@type": "type.googleapis.com/google.protobuf.Duration"}})");
   CAPTURE(json);
   CHECK(to_binary(parse_json(type("Known"), json).value()).value() ==
         Oracle("test.Known").from_json(json));

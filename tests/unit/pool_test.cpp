@@ -248,7 +248,7 @@ TEST_CASE("source is copied when it is added, from memory or a disk", "[pool]") 
   CHECK(builder.build().value().message_type("M").value().field("n").type_name() == "Near");
 
   CHECK(error_of(builder.add_proto_source("message Far {}", "near.proto").build())
-            .ends_with("near.proto is also named near.proto"));
+            .ends_with(": near.proto is also named near.proto"));
 }
 
 TEST_CASE("a fault in source is reported once, where it is", "[pool]") {
@@ -286,6 +286,44 @@ TEST_CASE("a type whose import is broken names the cause", "[pool]") {
   CHECK(
       error_of(builder.build_partial().pool.message_type("User")) ==
       R"(p.User did not load: u: user.proto: p.User.base needs type p.Base, and an import did not load: b: base.proto: unknown syntax "proto4")");
+}
+
+TEST_CASE("source does without an import that only options and services need", "[pool]") {
+  PoolBuilder builder;
+  builder.add_file_descriptor(
+      file_descriptor(R"(name: "base" dependency: "gone" message_type { name: "Base" })"));
+  builder.add_proto_source(R"(
+      import "gone"; import "base"; option (gone) = 1; service S { rpc R(Gone) returns (Gone); }
+      message M { repeated int32 f = 1 [(gone).x = 1, packed = true]; optional Base base = 2; })");
+  const MessageType loaded = builder.build().value().message_type("M").value();
+  CHECK(to_binary(parse_text(loaded, "f: 7").value()).value() == hex("0a 01 07"));
+}
+
+TEST_CASE("source is named as it is imported", "[pool]") {
+  const TemporaryFolder folder;
+  const auto first = folder.write("pkg/a.proto", "package pkg; message A {}");
+  folder.write(
+      "b.proto",
+      R"(import "pkg/a.proto"; import "google/protobuf/empty.proto"; message B { optional pkg.A a = 1; })");
+  PoolBuilder builder;
+  SECTION("when it is given twice") { builder.add_path(first); }
+  SECTION("beside a copy of a well-known type") {
+    folder.write("pkg/google/protobuf/empty.proto", "package google.protobuf; message Empty {}");
+  }
+  SECTION("beside an unrelated descriptor") {
+    builder.add_file_descriptor(file_descriptor(R"(name: "a.proto")"));
+  }
+  SECTION("beside folders that each have their own names") {
+    for (const std::string name : {"x", "y"}) {
+      folder.write(name + "/main.proto", "import '" + name + ".proto';");
+      folder.write(name + "/" + name + ".proto", "");
+    }
+  }
+  CHECK(builder.add_path(folder.path()).build().value().message_type("A").value().file_name() ==
+        "pkg/a.proto");
+
+  folder.write("pkg/a.proto", repeat("{", 200));
+  CHECK(PoolBuilder().add_path(folder.path()).build_partial().errors.size() == 1);
 }
 
 }  // namespace

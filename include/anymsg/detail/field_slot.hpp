@@ -11,9 +11,13 @@
 
 namespace anymsg::detail {
 
+template <class T>
+concept Character = std::same_as<T, char> || std::same_as<T, wchar_t> || std::same_as<T, char8_t> ||
+                    std::same_as<T, char16_t> || std::same_as<T, char32_t>;
+
 /// Integers that stand for numbers rather than characters or truth.
 template <class T>
-concept Integer = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> &&
+concept Integer = std::integral<T> && !std::same_as<T, bool> && !Character<T> &&
                   sizeof(T) <= sizeof(std::uint64_t);
 
 template <class T>
