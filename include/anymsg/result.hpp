@@ -28,9 +28,12 @@ class [[nodiscard]] Result {
   T value() const&& { return checked(*this); }
 
   [[nodiscard]] T value_or(T fallback) const& {
-    return has_value() ? value() : std::move(fallback);
+    return Result(*this).value_or(std::move(fallback));
   }
-  [[nodiscard]] T value_or(T fallback) && { return std::move(has_value() ? value() : fallback); }
+  [[nodiscard]] T value_or(T fallback) && {
+    if (has_value()) return std::move(value());
+    return fallback;
+  }
 
   T& operator*() & { return value(); }
   const T& operator*() const& { return value(); }

@@ -27,9 +27,8 @@ DynamicMessage::DynamicMessage(MessageView source)
   copy_into(writable(root_.node_), *source.node_, *root_.type_, *root_.context_.arena);
 }
 
-// NOLINTNEXTLINE(performance-move-constructor-init): `other` keeps its type, and so its pool
-DynamicMessage::DynamicMessage(DynamicMessage&& other) noexcept
-    : pool_(other.pool_), root_(other.root_) {
+DynamicMessage::DynamicMessage(DynamicMessage&& other) noexcept : root_(other.root_) {
+  pool_ = other.pool_;  // Not moved, since `other` keeps its type.
   other.root_ = {&writable(root_.type_->empty_node), root_.type_, {}};
 }
 
@@ -52,7 +51,7 @@ DynamicMessage& DynamicMessage::operator=(DynamicMessage&& other) noexcept {
 DynamicMessage::~DynamicMessage() { Arena::destroy(root_.context_.arena); }
 
 void DynamicMessage::clear() noexcept {
-  if (root_.context_.arena != nullptr) root_.context_.arena->reset();
+  if (root_.context_.arena != nullptr) ref().context_.arena->reset();
 }
 
 }  // namespace anymsg

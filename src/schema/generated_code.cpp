@@ -64,7 +64,7 @@ class Cursor {
     while (position_ < source_.size()) {
       const std::string_view rest = source_.substr(position_);
       if (rest.starts_with("//") || rest.starts_with('#')) {
-        position_ += std::min(rest.find('\n'), rest.size());
+        position_ += std::min(rest.find_first_of("\r\n"), rest.size());
       } else if (rest.starts_with("/*")) {
         position_ += std::min(rest.find("*/"), rest.size() - 2) + 2;
       } else if (is_space(rest[0]) || rest[0] == '\\' || (rest[0] & 0x80) != 0) {

@@ -43,8 +43,9 @@ class Namer {
   }
 
   SourcesByName run() {
-    for (std::size_t next = 0; next < files_.size(); ++next) {  // It adds more.
-      for (const std::string& import : files_[next].source->imports) follow(files_[next], import);
+    for (std::size_t followed = 0; followed < files_.size();) {  // Following adds more.
+      File& file = files_[followed++];
+      for (const std::string& import : file.source->imports) follow(file, import);
     }
     for (File& file : files_) {
       if (!file.is_named) give_name(file, own_name(file));

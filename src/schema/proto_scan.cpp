@@ -46,8 +46,17 @@ struct Depths {
   }
 };
 
-void scan(std::string_view text, ProtoSource& source) {
-  text = without_byte_order_mark(text);
+/// libprotobuf would let a comment run on past a carriage return that stands alone.
+std::string with_line_feeds(std::string_view saved) {
+  std::string text(saved);
+  for (std::size_t at = text.find('\r'); at != text.npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+void scan(std::string_view saved, ProtoSource& source) {
+  const std::string text = with_line_feeds(without_byte_order_mark(saved));
   if (text.size() > size_ceiling - implied_syntax.size()) {
     fail(ErrorCode::LimitExceeded, "the text is past the size limit of 2 GiB");
   }

@@ -83,6 +83,11 @@ class Schemas(CommandTest):
         self.rewrite("src", lambda text: "\ufeff" + text.replace("\n", "\r\n").replace('syntax = "proto2";', ""))
         self.assertEqual(self.results("-s", "src", "-I", "lib"), expected)
 
+    def test_a_carriage_return_alone_ends_a_comment(self):
+        self.assertEqual(self.text("schema", "-s", self.write("m.proto", "// note\rmessage M {}\r")), "M\n")
+        python = self.write("a_pb2.py", "AddSerializedFile( # note\rb'\\n\\x01a\\x22\\x03\\n\\x01M')\r")
+        self.assertEqual(self.text("schema", "-s", python), "M\n")
+
     def test_names_may_start_above_the_folder_given(self):
         self.write("top/a/one.proto", 'import "a/two.proto"; message One { optional Two two = 1; }')
         self.write("top/a/two.proto", "message Two {}")

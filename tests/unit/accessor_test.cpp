@@ -159,7 +159,8 @@ TEST_CASE("a message that was moved from is empty, and keeps its type", "[access
   DynamicMessage message(
       PoolBuilder().add_path(TEST_SCHEMAS).build().value().message_type("Item").value());
   message.set("id", 1);
-  CHECK(DynamicMessage(std::move(message)).get<int>("id") == 1);
+  const int id = DynamicMessage(std::move(message)).get<int>("id");
+  CHECK(id == 1);
   // NOLINTBEGIN(bugprone-use-after-move)
   CHECK(message == DynamicMessage(message.type()));
   message.clear();
