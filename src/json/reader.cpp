@@ -87,8 +87,8 @@ void JsonReader::read_map(const JsonToken& object, Node& node, const FieldDef& f
   expect(object, Type::Object, "an object");
   const bool is_new_map = !node.has(field);
   for (const JsonToken* key = object.first(); key != object.next(); key = key[1].next()) {
-    const auto deeper =
-        depth_.descend(tokens_.offset(*key));  // An entry is a level, as it is on the wire.
+    // An entry is a level, as it is on the wire.
+    const auto deeper = depth_.descend(tokens_.offset(*key));
     read_entry(*key, node, field, is_new_map);
   }
 }

@@ -90,8 +90,8 @@ class TextParser {
         if (!field->is_repeated) claim(*field);
         read_values(node, *field);
       };
-      // A map's value goes by its key alone.
-      type.is_map_entry&& field == &type.fields[1] ? read() : within(*field, read);
+      const bool goes_by_key = type.is_map_entry && field == &type.fields[1];
+      goes_by_key ? read() : within(*field, read);
     } else if (options_.ignore_unknown || std::ranges::count(type.reserved_names, name) > 0) {
       skip_values();
     } else {
