@@ -11,8 +11,8 @@ constexpr std::string_view erase_line = "\r\x1b[K";
 std::atomic<bool> shows_progress = false;
 
 void print(std::string_view text) {
-  static_cast<void>(
-      std::fwrite(text.data(), 1, text.size(), stderr));  // There is nowhere to report a failure.
+  // There is nowhere to report a failure.
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
 }
 
 void print_line(std::string_view level, std::string_view text) {

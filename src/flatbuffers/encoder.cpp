@@ -244,8 +244,8 @@ class FlatEncoder {
   }
 
   Offset end_table(std::uint32_t start) {
-    constexpr std::size_t most_compared =
-        1024;  // The builder compares a vtable with each before it.
+    // The builder compares a vtable with each before it.
+    constexpr std::size_t most_compared = 1024;
     const std::uint32_t table = builder_.EndTable(start);
     const bool has_own_vtable = builder_.GetSize() > table;
     if (has_own_vtable && ++vtable_count_ == most_compared) builder_.DedupVtables(false);

@@ -165,8 +165,8 @@ class Encoder {
     if constexpr (is_fixed_width(E) || E == Encoding::Bool) {
       cursor = write_raw(cursor, list.bytes(sizeof(Stored<E>)));
     } else {
-      constexpr std::size_t batch =
-          256;  // Room is made for the worst case, so not for all at once.
+      // Room is made for the worst case, so not for all at once.
+      constexpr std::size_t batch = 256;
       for (auto rest = list.elements<Stored<E>>(); !rest.empty();) {
         const std::size_t count = std::min(rest.size(), batch);
         cursor = buffer.make_room(cursor, count * max_varint_size);

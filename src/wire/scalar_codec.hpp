@@ -27,8 +27,8 @@ template <Encoding E>
 constexpr std::uint64_t to_varint(Stored<E> bits) noexcept {
   if constexpr (E == Encoding::ZigZag32 || E == Encoding::ZigZag64) return zigzag_encode(bits);
   if constexpr (E == Encoding::Int32 || E == Encoding::ClosedEnum) {
-    return static_cast<std::uint64_t>(
-        static_cast<std::int32_t>(bits));  // Negatives take ten bytes.
+    // Negatives take ten bytes.
+    return static_cast<std::uint64_t>(static_cast<std::int32_t>(bits));
   }
   return bits;
 }
