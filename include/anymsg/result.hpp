@@ -28,7 +28,8 @@ class [[nodiscard]] Result {
   T value() const&& { return checked(*this); }
 
   [[nodiscard]] T value_or(T fallback) const& {
-    return Result(*this).value_or(std::move(fallback));
+    if (has_value()) return value();
+    return fallback;
   }
   [[nodiscard]] T value_or(T fallback) && {
     if (has_value()) return std::move(value());

@@ -18,7 +18,8 @@ def run_example(name, *arguments, stdin):
 
 class Manual(CommandTest):
     def test_sessions_print_what_the_manual_shows(self):
-        (self.folder / "examples").symlink_to(ROOT / "examples")
+        for name in ("descriptors", "examples"):
+            (self.folder / name).symlink_to(ROOT / name)
         environment = os.environ | {"PATH": f"{os.path.dirname(ANYMSG)}:{os.environ['PATH']}"}
         count = 0
         for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
