@@ -42,9 +42,9 @@ struct ArrowOptions {
   std::size_t max_depth = 12;
   /// Make a bad record a null row rather than an error.
   bool bad_as_null = false;
-  /// Mark a null row as null in the batch's own validity bitmap, for use as a column of structs.
-  /// Otherwise only its columns are null, as a record batch requires.
-  bool null_rows = false;
+  /// The batches are a column of structs rather than a table, so a null row is itself null. A table
+  /// cannot say that, so there only the row's columns are null.
+  bool as_column = false;
   /// A batch ends when it reaches either of these sizes, and always before its 32-bit offsets would
   /// overflow.
   std::size_t batch_rows = 65'536;

@@ -79,7 +79,7 @@ class ArrowWriter::State {
       column.pad_to(root_.size());
       column.add_nulls(1);
     }
-    root_.validity.push(!options_.null_rows);
+    root_.validity.push(!options_.as_column);
     end_row(0);
   }
 

@@ -82,7 +82,7 @@ struct Layout {
 
 Layout make_layout(const MessageType& type, std::vector<std::string> columns, bool enums_as_numbers,
                    const std::string& times, bool signed_only, bool keep_unknown,
-                   std::size_t max_depth, bool bad_as_null, bool null_rows, std::size_t batch_rows,
+                   std::size_t max_depth, bool bad_as_null, bool as_column, std::size_t batch_rows,
                    std::size_t batch_bytes, bool allow_partial) {
   if (times != "ns" && times != "us" && times != "fields") {
     throw nb::value_error(R"(times is "ns", "us" or "fields")");
@@ -98,7 +98,7 @@ Layout make_layout(const MessageType& type, std::vector<std::string> columns, bo
            .keep_unknown = keep_unknown,
            .max_depth = max_depth,
            .bad_as_null = bad_as_null,
-           .null_rows = null_rows,
+           .as_column = as_column,
            .batch_rows = batch_rows,
            .batch_bytes = batch_bytes},
           {.allow_partial = allow_partial}};
@@ -261,7 +261,7 @@ void bind_tables(nb::module_& module) {
   module.def("layout", make_layout, nb::arg("type"), nb::arg("columns"),
              nb::arg("enums_as_numbers"), nb::arg("times"), nb::arg("signed_only"),
              nb::arg("keep_unknown"), nb::arg("max_depth"), nb::arg("bad_as_null"),
-             nb::arg("null_rows"), nb::arg("batch_rows"), nb::arg("batch_bytes"),
+             nb::arg("as_column"), nb::arg("batch_rows"), nb::arg("batch_bytes"),
              nb::arg("allow_partial"));
   module.def("serialize", serialize);
   nb::class_<Layout>(module, "Layout")

@@ -53,7 +53,7 @@ def test_a_bad_record_is_an_error_with_its_row_or_null(pool):
     mixed = [good, too_early, b"\x0a\x05", None, good]
     table = table_of(known, mixed, errors="null")
     assert table["boxed"].to_pylist() == [5, None, None, None, 5] and table["any"].null_count == 5 and table["anys"].null_count == 3
-    structs = pa.chunked_array(known.to_arrow(mixed, errors="null", null_rows=True, times="us"))
+    structs = pa.chunked_array(known.to_arrow(mixed, errors="null", as_column=True, times="us"))
     assert payloads_of(known, structs) == [good, too_early, None, None, good]
 
 

@@ -613,7 +613,7 @@ TEST_CASE("0.2: Arrow", "[api]") {
                              .keep_unknown = true,
                              .max_depth = 2,
                              .bad_as_null = true,
-                             .null_rows = true,
+                             .as_column = true,
                              .batch_rows = 10,
                              .batch_bytes = 100'000};
   CHECK(distinct({ArrowTimes::Nanoseconds, ArrowTimes::Microseconds, ArrowTimes::Fields}) == 3);

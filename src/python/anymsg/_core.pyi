@@ -13,7 +13,7 @@ def layout(
     keep_unknown: bool,
     max_depth: int,
     bad_as_null: bool,
-    null_rows: bool,
+    as_column: bool,
     batch_rows: int,
     batch_bytes: int,
     allow_partial: bool,

@@ -16,7 +16,7 @@ class TableOptions(TypedDict, total=False):
     unknown: Literal["warn", "keep", "drop"]
     max_depth: int
     errors: Literal["raise", "null"]
-    null_rows: bool
+    as_column: bool
     batch_rows: int
     batch_bytes: int
     allow_partial: bool
@@ -37,7 +37,7 @@ def layout_of(message_type: _core.Type, options: TableOptions) -> _core.Layout:
         keep_unknown=unknown == "keep",
         max_depth=options.get("max_depth", 12),
         bad_as_null=errors == "null",
-        null_rows=options.get("null_rows", False),
+        as_column=options.get("as_column", False),
         batch_rows=options.get("batch_rows", 65536),
         batch_bytes=options.get("batch_bytes", 16 << 20),
         allow_partial=options.get("allow_partial", False),

@@ -41,7 +41,7 @@ def _apply(function: Callable[[pa.Array], pa.Array], result: DataType, column: C
 
 def from_protobuf(column: Column | str, message_type: MessageType, **options: Unpack[TableOptions]) -> Column:
     """A struct for each serialized message of a binary column. Null stays null."""
-    options = _for_spark({**options, "null_rows": True})
+    options = _for_spark({**options, "as_column": True})
 
     def parse(payloads: pa.Array) -> pa.Array:
         return pa.chunked_array(message_type.to_arrow(payloads, **options)).combine_chunks()
