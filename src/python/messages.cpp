@@ -5,6 +5,7 @@
 #include <anymsg/field_path.hpp>
 #include <anymsg/fingerprint.hpp>
 #include <anymsg/stream.hpp>
+#include <anymsg/visit.hpp>
 
 #include "bindings.hpp"
 
@@ -29,6 +30,7 @@ std::pair<DescriptorPool, Strings> load(const std::vector<nb::bytes>& paths,
   return {pool, faults};
 }
 
+/// Returns the pool's schemas as bytes, and a warning for each part that they leave out.
 std::pair<std::vector<nb::bytes>, Strings> export_schemas(const DescriptorPool& pool) {
   const auto [set, omissions] = pool.export_descriptors();
   std::pair<std::vector<nb::bytes>, Strings> exported;
@@ -50,6 +52,7 @@ Strings type_names(const DescriptorPool& pool) {
   return names;
 }
 
+/// If `value` is a list or map, `element` is the kind of the values in it.
 nb::object to_python(const Value& value, Kind element);
 
 nb::object to_container(const Value& value, Kind element) {
@@ -104,16 +107,16 @@ class Copied {
   nb::object take() {
     const Kind kind = match_.value.kind();
     if (kind == Kind::Bytes) return copy_of(text_);
-    if (holder_ && kind == Kind::Message) return nb::cast(std::move(*holder_));
-    return to_python(holder_                ? holder_->get(match_.field)
-                     : kind == Kind::String ? Value(text_)
-                                            : match_.value,
-                     match_.field.kind());
+    if (kind == Kind::String) return to_python(Value(text_), kind);
+    if (!holder_) return to_python(match_.value, kind);
+    if (kind == Kind::Message) return nb::cast(std::move(*holder_));
+    return to_container(holder_->get(match_.field), match_.field.kind());
   }
 
  private:
   PathMatch match_;
   std::string text_;
+  /// The matched message, or a message whose only field is the matched list or map.
   std::optional<DynamicMessage> holder_;
 };
 
@@ -128,6 +131,23 @@ nb::list find_values(const DynamicMessage& message, const std::string& path) {
   return found;
 }
 
+/// Returns the path of each string by its value, and the set of values of bytes fields. It makes
+/// Python objects as it goes, so no other Python code may have `message`.
+nb::tuple strings_and_bytes(const DynamicMessage& message) {
+  const nb::dict string_paths;
+  nb::set bytes_values;
+  const auto note = [&](const VisitedValue& visited) {
+    const Value& value = visited.value;
+    if (value.kind() == Kind::Bytes) bytes_values.add(copy_of(value.as<std::string_view>()));
+    if (value.kind() == Kind::String) {
+      string_paths[copy_of(value.as<std::string_view>())] = visited.path();
+    }
+    return VisitNext::Continue;
+  };
+  visit_fields(message, note, {.inside_any = true});
+  return nb::make_tuple(string_paths, bytes_values);
+}
+
 /// Whether the path ends in a single value of a string field.
 bool names_string(const FieldPath& path, const DynamicMessage& message) {
   const std::vector<PathMatch> matches = path.find(message);
@@ -136,13 +156,14 @@ bool names_string(const FieldPath& path, const DynamicMessage& message) {
     return std::ranges::any_of(
         matches, [](const PathMatch& match) { return match.value.kind() == Kind::String; });
   }
+  // With no match to look at, try text that is not JSON, which only a string field accepts.
   DynamicMessage scratch(message.type());
-  return static_cast<bool>(path.set_json(scratch, "{"));  // Only a string field takes broken JSON.
+  return static_cast<bool>(path.set_json(scratch, "{"));
 }
 
-/// `FieldPath::set_json` gives a string field any text that has no quotes, so without the check
-/// `None` would be stored as "null".
-std::size_t set_value(DynamicMessage& message, const std::string& text, const std::string& json) {
+/// As `FieldPath::set_json`, except that a string field takes only a JSON string. Otherwise it
+/// would store any other JSON as text, so that `None` became "null".
+std::size_t set_json(DynamicMessage& message, const std::string& text, const std::string& json) {
   const FieldPath path = path_in(message, text);
   if (!json.starts_with('"') && names_string(path, message)) {
     throw Exception(
@@ -151,8 +172,22 @@ std::size_t set_value(DynamicMessage& message, const std::string& text, const st
   return path.set_json(message, json).value();
 }
 
+/// Sets a bytes field or a FlatBuffers vector of bytes, without a detour through JSON. For any
+/// other field it changes nothing and returns no count.
+std::optional<std::size_t> set_bytes(DynamicMessage& message, const std::string& text,
+                                     const nb::bytes& value) {
+  const FieldPath path = path_in(message, text);
+  if (names_string(path, message)) return std::nullopt;
+  try {
+    return path.set(message, view_of(value));
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+}
+
 DynamicMessage parse(const MessageType& type, const nb::bytes& bytes, const std::string& format,
                      bool allow_partial, bool ignore_unknown) {
+  // A small message is parsed in less time than it takes to hand over the GIL.
   std::optional<nb::gil_scoped_release> unlocked;
   if (bytes.size() > 10'000) unlocked.emplace();
   return read_message(type, view_of(bytes), Format::parse(format).value(),
@@ -200,7 +235,9 @@ void bind_messages(nb::module_& module) {
            nb::arg("original_names") = false, nb::arg("redact") = false)
       .def("find", find_values)
       .def("unknown_size", [](const DynamicMessage& message) { return unknown_size(message); })
-      .def("set", set_value)
+      .def("strings_and_bytes", strings_and_bytes)
+      .def("set_json", set_json)
+      .def("set_bytes", set_bytes)
       .def("set_message",
            [](DynamicMessage& message, const std::string& path, const DynamicMessage& value) {
              return path_in(message, path).set(message, value);

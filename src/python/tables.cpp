@@ -1,5 +1,6 @@
 // Arrow data, which passes in capsules by Arrow's PyCapsule protocol.
 #include <atomic>
+#include <filesystem>
 
 #include <anymsg/arrow.hpp>
 
@@ -44,7 +45,8 @@ nb::capsule capsule_of(const Export& export_to) {
           }};
 }
 
-/// Calls `visit(schema, array)`, without the GIL, for one array or for each of a stream.
+/// `capsules` are a schema and an array, or one stream. Calls `visit(schema, array)` for each
+/// array, without the GIL.
 template <class Visit>
 void for_each_array(const std::vector<nb::capsule>& capsules, const Visit& visit) {
   if (capsules.size() == 2) {
@@ -112,9 +114,8 @@ struct Batches {
 
 Batches all_of(ArrowWriter& writer) {
   Batches all{.type = writer.type(), .dropped_bytes = writer.dropped_bytes()};
-  for (writer.flush(); const std::optional<ArrowBatch> batch = writer.take();) {
-    all.batches.push_back(*batch);
-  }
+  writer.flush();
+  while (const std::optional<ArrowBatch> batch = writer.take()) all.batches.push_back(*batch);
   return all;
 }
 
@@ -123,9 +124,11 @@ Batches parse_list(const Layout& layout, const std::vector<std::optional<nb::byt
   const nb::gil_scoped_release unlocked;
   ArrowWriter writer = layout.writer();
   for (const std::optional<nb::bytes>& payload : payloads) {
-    payload ? writer.add({.bytes = view_of(*payload), .base = BaseFormat::Binary}, layout.reading)
-                  .value()
-            : writer.add_null();
+    if (payload) {
+      writer.add({.bytes = view_of(*payload), .base = BaseFormat::Binary}, layout.reading).value();
+    } else {
+      writer.add_null();
+    }
   }
   return all_of(writer);
 }
@@ -160,35 +163,48 @@ nb::capsule stream_of(const Batches& all) {
   });
 }
 
-/// A pending call, which Python runs on the main thread when that thread next holds the GIL.
+/// A scan has no GIL, so it asks Python to run this later, on the main thread.
 int warn_of_unknown_fields(void* /*unused*/) {
   return PyErr_WarnEx(PyExc_UserWarning,
                       R"(anymsg: the records have unknown fields; pass unknown="keep" or "drop")",
                       1);
 }
 
+/// Files of records. Each consumer gets a `FileScan` of its own, which starts at the first file.
+struct Files {
+  Layout layout;
+  std::vector<std::string> paths;
+  std::optional<Format> format;  ///< If absent, each file's name gives its format.
+  bool warns;                    ///< Whether a scan warns when it leaves out unknown fields.
+  /// The bytes of unknown fields that the latest scan has left out so far.
+  std::shared_ptr<std::atomic<std::uint64_t>> dropped_bytes =
+      std::make_shared<std::atomic<std::uint64_t>>();
+
+  [[nodiscard]] RecordReader open(const std::string& path) const {
+    return RecordReader::open(path, format ? *format : Format::of_path(path, BaseFormat::Binary),
+                              layout.reading)
+        .value();
+  }
+};
+
 /// Reads files one after another. It holds no Python object, so it needs no GIL.
 struct FileScan {
-  std::vector<std::string> paths;
-  std::string format;
-  ArrowWriter writer;
-  RecordReadOptions reading;
-  std::shared_ptr<std::atomic<std::uint64_t>> dropped_bytes;
-  bool warns;
+  Files files;
+  ArrowWriter writer = files.layout.writer();
   std::size_t next_path = 0;
   std::optional<RecordReader> reader{};
 
   Result<std::optional<ArrowBatch>> next() {
-    while (reader || next_path < paths.size()) {
-      if (!reader) reader = open_file(paths[next_path++]);
+    while (reader || next_path < files.paths.size()) {
+      if (!reader) reader = files.open(files.paths[next_path++]);
       Result<std::optional<ArrowBatch>> batch = writer.take_from(*reader);
-      *dropped_bytes = writer.dropped_bytes();
-      if (writer.dropped_bytes() > 0 && std::exchange(warns, false)) {
+      *files.dropped_bytes = writer.dropped_bytes();
+      if (writer.dropped_bytes() > 0 && std::exchange(files.warns, false)) {
         Py_AddPendingCall(warn_of_unknown_fields, nullptr);
       }
       if (!batch) {
         Error error = batch.error();
-        error.origin = paths[next_path - 1];
+        error.origin = files.paths[next_path - 1];
         return error;
       }
       if (*batch) return batch;
@@ -196,45 +212,25 @@ struct FileScan {
     }
     return std::optional<ArrowBatch>();
   }
-
-  [[nodiscard]] RecordReader open_file(const std::string& path) const {
-    return RecordReader::open(path,
-                              format.empty() ? Format::of_path(path, BaseFormat::Binary)
-                                             : Format::parse(format).value(),
-                              reading)
-        .value();
-  }
 };
 
-struct Files {
-  Layout layout;
-  std::vector<std::string> paths;
-  std::string format;
-  bool warns;
-  std::shared_ptr<std::atomic<std::uint64_t>> dropped_bytes =
-      std::make_shared<std::atomic<std::uint64_t>>();
-
-  [[nodiscard]] std::shared_ptr<FileScan> scan() const {
-    return std::make_shared<FileScan>(FileScan{.paths = paths,
-                                               .format = format,
-                                               .writer = layout.writer(),
-                                               .reading = layout.reading,
-                                               .dropped_bytes = dropped_bytes,
-                                               .warns = warns});
+/// Reports a bad option, or a file that cannot be opened, now rather than in the middle of a query.
+Files check_files(const Layout& layout, const std::vector<nb::bytes>& paths,
+                  const std::string& format, bool warns) {
+  std::ignore = layout.writer();
+  Files files{.layout = layout, .paths = {}, .format = {}, .warns = warns};
+  if (!format.empty()) files.format = Format::parse(format).value();
+  for (const nb::bytes& name : paths) {
+    const std::string& path = files.paths.emplace_back(view_of(name));
+    // A FIFO or device is opened only to be read, since closing it would cut off its writer.
+    std::error_code ignored;
+    if (!std::filesystem::is_other(path, ignored)) std::ignore = files.open(path);
   }
-};
-
-Files open_files(const Layout& layout, const std::vector<nb::bytes>& paths,
-                 const std::string& format, bool warns) {
-  Files files{.layout = layout, .paths = {}, .format = format, .warns = warns};
-  for (const nb::bytes& path : paths) files.paths.emplace_back(view_of(path));
-  const std::shared_ptr<FileScan> trial = files.scan();
-  for (const std::string& path : files.paths) std::ignore = trial->open_file(path);
   return files;
 }
 
 nb::capsule stream_of_files(const Files& files) {
-  const std::shared_ptr<FileScan> scan = files.scan();
+  const auto scan = std::make_shared<FileScan>(FileScan{files});
   return capsule_of<ArrowArrayStream>([&](ArrowArrayStream& stream) {
     export_stream(stream, scan->writer.type(), [scan] { return scan->next(); });
   });
@@ -242,12 +238,12 @@ nb::capsule stream_of_files(const Files& files) {
 
 Batches read_all(const Files& files) {
   const nb::gil_scoped_release unlocked;
-  const std::shared_ptr<FileScan> scan = files.scan();
-  Batches all{scan->writer.type()};
-  while (const std::optional<ArrowBatch> batch = scan->next().value()) {
+  FileScan scan{files};
+  Batches all{scan.writer.type()};
+  while (const std::optional<ArrowBatch> batch = scan.next().value()) {
     all.batches.push_back(*batch);
   }
-  all.dropped_bytes = scan->writer.dropped_bytes();
+  all.dropped_bytes = scan.writer.dropped_bytes();
   return all;
 }
 
@@ -267,7 +263,7 @@ void bind_tables(nb::module_& module) {
   nb::class_<Layout>(module, "Layout")
       .def("parse_list", parse_list)
       .def("parse_column", parse_column)
-      .def("open_files", open_files);
+      .def("check_files", check_files);
   nb::class_<Batches>(module, "Batches")
       .def("schema", [](const Batches& all) { return schema_of(all.type); })
       .def("stream", stream_of)

@@ -7,6 +7,8 @@ import threading
 
 import anymsg
 import pytest
+from google.protobuf import any_pb2
+from random_messages import python_class
 
 
 def test_values_come_and_go_by_path(pool):
@@ -31,15 +33,83 @@ def test_values_come_and_go_by_path(pool):
 
 def test_a_value_of_the_wrong_kind_is_refused(pool):
     message = pool["Modern"]()
-    for value in (None, b"ab", 5, ["a"]):
+    for value in (None, 5, ["a"]):
         with pytest.raises(anymsg.Error):
             message["text"] = value
-    with pytest.raises(ValueError, match="null byte"):
-        anymsg.read("a\0b", message.type)
-    with pytest.raises(TypeError, match="pool"):
-        anymsg.read("a", "Modern")
+    with pytest.raises(anymsg.Error, match="i32: .*expected an integer"):
+        message.type({"i32": b"\xd7\x6d\xf8"})  # Its base64 is "1234".
+    with pytest.raises(TypeError, match="type set"):
+        message["i32s"] = {1}
+
+
+def test_a_message_in_a_dict_warns_of_its_unknown_fields(pool):
     with pytest.warns(UserWarning, match="2 bytes of unknown fields"):
         pool["Modern"]({"item": pool["Item"].parse(b"\x78\x01")})
+
+
+@pytest.fixture(scope="module")
+def texts():
+    """One type, as anymsg and as Python protobuf have it."""
+    pool = anymsg.Pool(b"""
+        syntax = "proto3"; import "google/protobuf/wrappers.proto"; import "google/protobuf/any.proto";
+        message M {
+          string text = 1; bytes blob = 2; repeated string texts = 3; map<string, string> labels = 4; repeated M more = 5;
+          google.protobuf.StringValue boxed_text = 6; google.protobuf.BytesValue boxed_blob = 7; google.protobuf.Any any = 8;
+        }""")
+    return pool["M"], python_class(pool.schemas[0], "M")
+
+
+@pytest.mark.parametrize("text", [b"", b"abcd", 'hex:é"\0'.encode()])
+def test_bytes_are_stored_as_python_protobuf_stores_them(texts, text):
+    ours, theirs = texts
+    blob = b"\xff" + text
+    inner = {"text": text, "blob": blob}
+    plain = {**inner, "texts": [text, "a"], "labels": {text: text}, "more": [inner]}
+    packed = any_pb2.Any()
+    packed.Pack(theirs(**inner))
+    expected = theirs(
+        **plain, boxed_text={"value": text}, boxed_blob={"value": blob}, any={"type_url": packed.type_url, "value": packed.value}
+    )
+
+    fields = {**plain, "boxed_text": text, "boxed_blob": bytearray(blob), "any": {"@type": packed.type_url, **inner}}
+    assert theirs.FromString(ours(fields).to_bytes()) == expected
+    assigned = ours()
+    for path, value in fields.items():
+        assigned[path] = value
+    assert theirs.FromString(assigned.to_bytes()) == expected
+    assigned["more[0]"] = {"texts": [text], "blob": text}
+    assigned["more[0].text"] = text
+    assert list(theirs.FromString(assigned.to_bytes()).more) == [theirs(text=text, texts=[text], blob=text)]
+    with pytest.raises(KeyError):
+        assigned["more[1]"] = inner
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "place"),
+    [("text", b"\xff", "text"), ("boxed_text", b"\xff", "boxed_text.value"), ("more", [{"texts": [b"a", b"\xff"]}], "more[0].texts[1]")],
+)
+def test_bytes_for_a_string_must_be_utf8(texts, name, value, place):
+    ours, theirs = texts
+    with pytest.raises(ValueError):
+        theirs(**{name: {"value": value} if name == "boxed_text" else value})
+    message = ours()
+    for attempt in (lambda: ours({name: value}), lambda: message.__setitem__(name, value)):
+        with pytest.raises(anymsg.Error) as caught:
+            attempt()
+        assert (caught.value.code, caught.value.path) == ("invalid_utf8", place)
+    assert message.to_bytes() == b""
+
+
+def test_bytes_are_not_assigned_to_string_and_bytes_fields_at_once():
+    mixed = anymsg.Pool(b"message A { optional string x = 1; optional B b = 2; } message B { optional bytes x = 1; }")["A"]
+    with pytest.raises(anymsg.Error, match="both string and bytes"):
+        mixed({"x": "a", "b": {"x": b"a"}})["..x"] = b"abcd"
+
+
+def test_bytes_fill_a_flatbuffers_vector():
+    model = anymsg.bundled("tflite")["Model"]({"buffers": [{}]})
+    model["buffers[0].data"] = b"\xff\0"
+    assert model.to_dict()["buffers"] == [{"data": [255, 0]}]
 
 
 def test_bundled_schemas():

@@ -1,15 +1,20 @@
 import concurrent.futures
 import datetime
 import decimal
+import os
 import pathlib
 import random
 import re
+import shutil
+import subprocess
+import sys
 
 import anymsg
 import duckdb
 import pyarrow as pa
 import pytest
 from conftest import ROOT
+from google.protobuf import wrappers_pb2
 from random_messages import check_row, fill, python_class, random_schema
 
 
@@ -75,7 +80,7 @@ def test_chosen_columns(pool):
     assert rows == [{"u64": decimal.Decimal(2**64 - 1), "child": {"child": {"text": "a"}}, "labels": [("l", "w")]}]
 
 
-def test_a_column_chosen_for_one_key_is_true_for_the_others(pool):
+def test_a_column_chosen_for_one_map_key_is_filled_for_every_chosen_key(pool):
     entries = {"a": {"id": 1, "name": "x"}, "b": {"id": 2, "name": "y"}}
     payload = pool["Modern"]({"items_by_name": {**entries, "c": {}}}).to_bytes()
     [row] = table_of(pool["Modern"], [payload], columns=["items_by_name[a].id", "items_by_name[b].name"]).to_pylist()
@@ -99,6 +104,58 @@ def test_an_error_counts_records_within_its_file(pool, tmp_path):
     (tmp_path / "b.delimited").write_bytes(pool["Known"]({"time": "9999-01-01T00:00:00Z"}).to_bytes("delimited"))
     with pytest.raises(anymsg.Error, match="b.delimited: record 1"):
         anymsg.read(sorted(tmp_path.iterdir()), pool["Known"]).read_all()
+
+
+def test_read_refuses_bad_arguments_at_once(pool, tmp_path):
+    item = pool["Item"]
+    for missing in (tmp_path / "missing", f"{tmp_path}/*.none"):
+        with pytest.raises(anymsg.Error, match=f"{re.escape(str(missing))}: No such file"):
+            anymsg.read([__file__, missing], item)
+    with pytest.raises(anymsg.Error, match="nonsense"):
+        anymsg.read(os.devnull, item, "nonsense")
+    with pytest.raises(anymsg.Error, match="nonsense"):
+        anymsg.read(os.devnull, item, columns=["nonsense"])
+    with pytest.raises(ValueError, match="null byte"):
+        anymsg.read("a\0b", item)
+    with pytest.raises(TypeError, match="pool"):
+        anymsg.read("a", "Item")
+
+
+def test_a_fifo_is_opened_only_to_be_read(tmp_path):
+    # The writer starts after `read` returns. A child process does the work, so that a blocked open cannot hang the tests.
+    os.mkfifo(tmp_path / "pipe")
+    script = """if True:
+        import anymsg, duckdb, pathlib, threading
+        from google.protobuf.wrappers_pb2 import Int32Value
+        numbers = anymsg.read("pipe", anymsg.Pool()["Int32Value"], "delimited")
+        records = b"".join(b"\\x02" + Int32Value(value=value).SerializeToString() for value in (3, 4))
+        threading.Thread(target=pathlib.Path("pipe").write_bytes, args=[records]).start()
+        print(duckdb.sql("select value from numbers").fetchall())
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, timeout=60) == b"[(3,), (4,)]\n"
+
+
+def test_a_pattern_gives_the_files_that_duckdb_finds(pool, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pathlib.Path("day/late").mkdir(parents=True)
+    for name in ("day/b2", "day/a", "day/late/c", "day/b10", "day/[a]"):
+        pathlib.Path(name).write_bytes(pool["Item"]({"name": name}).to_bytes())
+
+    def names(paths):
+        return pa.table(anymsg.read(paths, pool["Item"]))["name"].to_pylist()
+
+    for pattern in ("day/*", "day/b?", "day/[ab]*", "day/**/*"):
+        assert names(pattern) == [name for (name,) in duckdb.execute("select file from glob(?) order by 1", [pattern]).fetchall()]
+    assert names(["day/b*", "day/[a]"]) == ["day/b10", "day/b2", "day/[a]"]
+    with pytest.raises(anymsg.Error, match="No such file"):
+        names(pathlib.Path("day/*"))
+
+
+def test_doubles_are_rounded_to_floats_as_python_protobuf_rounds_them():
+    boxed, doubles = anymsg.Pool()["FloatValue"], [0.1, 1e-60, 3.4028235e38, float("inf")]
+    assert payloads_of(boxed, pa.table({"value": doubles})) == [wrappers_pb2.FloatValue(value=each).SerializeToString() for each in doubles]
+    with pytest.raises(anymsg.Error, match="too large for a float"):
+        boxed.from_arrow(pa.table({"value": [1e300]}))
 
 
 def test_imported_columns_may_have_other_types_and_are_checked(pool):
@@ -156,8 +213,24 @@ def test_duckdb_averages_a_feature(corpus, taxi):
     assert duckdb.sql("select avg(features.feature['fare'].float_list.value[1]) from trips").fetchone()[0] == pytest.approx(mean_fare)
 
 
-def test_the_manual(tmp_path, monkeypatch, spark):
+def run_examples(page, **names):
+    """Runs the page's Python blocks as one program, and returns its variables."""
+    exec("\n".join(re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)), names)
+    return names
+
+
+def test_the_manual_with_its_spark_examples(tmp_path, monkeypatch, spark):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/arrow.md").read_text(), re.M | re.S)
-    exec("\n".join(blocks), {"spark": spark})
-    assert len(blocks) >= 3 and pathlib.Path("events.parquet").exists()
+    assert {"message", "events", "source"} <= run_examples("docs/arrow.md", spark=spark).keys()
+
+
+def test_the_recipe_counts_orders_by_the_hour(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    os.mkdir("protos")
+    os.mkdir("day")
+    shutil.copy(ROOT / "examples/data/Shop.cs", "protos")
+    order = anymsg.Pool("protos")["Order"]
+    for shard, hour in enumerate(["09", "17", "09"]):
+        pathlib.Path(f"day/{shard}.tfrecord.gz").write_bytes(order({"placed": f"2026-01-01T{hour}:30:00Z"}).to_bytes("tfrecord+gzip"))
+    duckdb.sql("set TimeZone = 'UTC'")
+    assert run_examples("docs/recipes.md")["per_hour"] == [(9, 2), (17, 1)]

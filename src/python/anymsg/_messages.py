@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import base64
 import functools
+import glob
 import json
 import math
 import os
 import warnings
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Path = str | os.PathLike[str]
 Bytes = bytes | bytearray | memoryview
 
+# Types of two pools are never equal, so a pickle that returns to its process must find its own pool.
 _pickled_pools: weakref.WeakValueDictionary[tuple[bytes, ...], Pool] = weakref.WeakValueDictionary()
 
 
@@ -34,7 +36,7 @@ class Pool:
     def __init__(self, *sources: Path | bytes, import_paths: Path | Iterable[Path] = ()) -> None:
         paths = [_encoded(source) for source in sources if not isinstance(source, bytes)]
         contents = [source for source in sources if isinstance(source, bytes)]
-        self._pool, faults = _core.load(paths, contents, _encoded_each(import_paths))
+        self._pool, faults = _core.load(paths, contents, [_encoded(path) for path in _listed(import_paths)])
         for fault in faults:
             warnings.warn(f"anymsg: {fault}", stacklevel=2)
 
@@ -50,7 +52,7 @@ class Pool:
         return True
 
     def __iter__(self) -> Iterator[str]:
-        """The full names of the message types, less the built-in ones."""
+        """The full names of the message types, except the built-in ones."""
         return iter(self._pool.names())
 
     @functools.cached_property
@@ -72,6 +74,8 @@ def _restore_pool(schemas: tuple[bytes, ...]) -> Pool:
 
 
 class MessageType:
+    """A type of message, as `pool[name]` gives it."""
+
     def __init__(self, pool: Pool, message_type: _core.Type) -> None:
         self.pool = pool
         self._type = message_type
@@ -86,7 +90,9 @@ class MessageType:
 
     def __call__(self, fields: Mapping[str, Any] | None = None) -> Message:
         """A message with these fields, which are named as in JSON or in the schema."""
-        return self.parse(json.dumps(_jsonable(fields)), "json") if fields else Message(self.pool, self._type.empty())
+        if not fields:
+            return Message(self.pool, self._type.empty())
+        return self.parse(_json_of(fields, lambda text: self.parse(text, "json")._message), "json")
 
     def parse(self, data: Bytes | str, format: str = "binary", *, allow_partial: bool = False, ignore_unknown: bool = False) -> Message:
         """`format` is as for the command's `--from`, such as "json" or "grpc+base64"."""
@@ -139,7 +145,7 @@ class Message:
         return [self._wrapped(value) for value in self._message.find(path)]
 
     def __getitem__(self, path: str) -> Any:
-        """The path's only match. Raises `KeyError` for several or none, as for an absent field that has presence."""
+        """The path's only match. Raises `KeyError` for several or none; an absent field that has presence gives none."""
         matches = self.find(path)
         if len(matches) != 1:
             raise KeyError(f"{path} has {len(matches)} matches")
@@ -149,13 +155,7 @@ class Message:
         return bool(self._message.find(path))
 
     def __setitem__(self, path: str, value: Any) -> None:
-        if isinstance(value, Message):
-            count = self._message.set_message(path, value._message)
-        elif isinstance(value, Bytes):
-            count = self._message.set(path, f"hex:{value.hex()}" if value else "text:")
-        else:
-            count = self._message.set(path, json.dumps(_jsonable(value)))
-        if count == 0:
+        if self._set(path, value) == 0:
             raise KeyError(f"{path} has 0 matches")
 
     def __delitem__(self, path: str) -> None:
@@ -189,6 +189,23 @@ class Message:
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(self.type.parse, allow_partial=True), (self.to_bytes(allow_partial=True),)
 
+    def _set(self, path: str, value: Any) -> int:
+        """Returns the number of matches."""
+        if isinstance(value, Message):
+            return self._message.set_message(path, value._message)
+        if isinstance(value, Bytes) and (count := self._message.set_bytes(path, _frozen(value))) is not None:
+            return count
+        return self._message.set_json(path, _json_of(value, functools.partial(self._copy_with, path)))
+
+    def _copy_with(self, path: str, text: str) -> _core.Message:
+        """A message in which the path has this JSON. It has this one's fields only if the path needs them to match."""
+        copy = self._message.type().empty()
+        if copy.set_json(path, text) == 0:
+            copy.merge(self._message)
+            if copy.set_json(path, text) == 0:
+                raise KeyError(f"{path} has 0 matches")
+        return copy
+
     def _wrapped(self, value: Any) -> Any:
         if isinstance(value, list):
             return [self._wrapped(each) for each in value]
@@ -198,11 +215,15 @@ class Message:
 
 
 def read(paths: Path | Iterable[Path], message_type: MessageType, format: str = "", **options: Unpack[TableOptions]) -> Records:
-    """The records of files, as an Arrow stream. Without a `format`, the name of each file says it."""
+    """The records of files, as an Arrow stream. Without a `format`, each file's name gives its format.
+
+    A `str` that names no file is a glob pattern, whose files are read in sorted order.
+    """
     if not isinstance(message_type, MessageType):
         raise TypeError(f"expected a type, such as pool[name], not {message_type!r}")
     warns = options.get("unknown", "warn") == "warn"
-    return Records(layout_of(message_type._type, options).open_files(_encoded_each(paths), format, warns))
+    files = [_encoded(file) for path in _listed(paths) for file in _expanded(path)]
+    return Records(layout_of(message_type._type, options).check_files(files, format, warns))
 
 
 def bundled(family: Literal["tensorflow", "object_detection", "onnx", "tflite"]) -> Pool:
@@ -210,12 +231,19 @@ def bundled(family: Literal["tensorflow", "object_detection", "onnx", "tflite"])
     return Pool(os.path.join(os.path.dirname(__file__), "schemas", family))
 
 
-def _encoded_each(paths: Path | Iterable[Path]) -> list[bytes]:
-    return [_encoded(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+def _listed(paths: Path | Iterable[Path]) -> Iterable[Path]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
+
+
+def _expanded(path: Path) -> Iterable[Path]:
+    """The files that a pattern matches. With no match it stays as it is, to be reported as a missing file."""
+    if not isinstance(path, str) or os.path.lexists(path):
+        return [path]
+    return sorted({match for match in glob.glob(path, recursive=True) if not os.path.isdir(match)}) or [path]
 
 
 def _encoded(path: Path) -> bytes:
-    """The system would end the name at a null byte, and open another file."""
+    """Refuses a null byte, at which the system would end the name and so open another file."""
     name = os.fsencode(path)
     if b"\0" in name:
         raise ValueError("embedded null byte")
@@ -223,19 +251,60 @@ def _encoded(path: Path) -> bytes:
 
 
 def _frozen(data: Bytes) -> bytes:
-    """Native code reads only `bytes`, which no other thread can change or free."""
+    """Copies a mutable buffer, which another thread could change while native code reads it."""
     return data if type(data) is bytes else memoryview(data).tobytes()
 
 
+def _json_of(value: Any, parse: Callable[[str], _core.Message]) -> str:
+    """The value as JSON, in which `bytes` are base64 for a bytes field and text for any other.
+
+    Only the JSON parser knows which field a value is for. So if there are `bytes`, `parse` first gets the JSON with a
+    unique placeholder for each, and the message that it returns shows where each placeholder went.
+    """
+    plain = _jsonable(value)
+    held: dict[str, Bytes] = {}
+
+    def placeholder_for(data: object) -> str:
+        if not isinstance(data, Bytes):
+            raise TypeError(f"no field takes a value of type {type(data).__name__}")
+        placeholder = f"PythonBytes{len(held):09}"  # Both a string field and a bytes field take it, since it is valid base64.
+        held[placeholder] = data
+        return placeholder
+
+    trial = json.dumps(plain, default=placeholder_for)
+    if not held:
+        return trial
+    string_paths, bytes_values = parse(trial).strings_and_bytes()
+
+    def spell(placeholder: str, data: Bytes) -> str:
+        string_path = string_paths.get(placeholder.encode(), "")
+        if base64.b64decode(placeholder) in bytes_values:
+            if string_path:
+                raise _error("invalid_value", string_path, "the path matches both string and bytes fields")
+            return base64.b64encode(data).decode()
+        try:
+            return str(data, "utf-8")
+        except UnicodeDecodeError:
+            raise _error("invalid_utf8", string_path, "bytes for a string must be UTF-8") from None
+
+    spellings = (spell(placeholder, data) for placeholder, data in held.items())
+    return json.dumps(plain, default=lambda _: next(spellings))
+
+
+def _error(code: str, path: str, cause: str) -> Error:
+    return Error(f"{path}: {cause}" if path else cause, code, path, offset=None, line=None, column=None, record=None)
+
+
 def _jsonable(value: Any) -> Any:
+    """The value in the types that `json.dumps` takes, except that `bytes` stay as they are."""
     if isinstance(value, Message):
         if size := value._message.unknown_size():
             warnings.warn(f"anymsg: left out {size} bytes of unknown fields; assign the message to a path to keep them", stacklevel=2)
         return value.to_dict()
     if isinstance(value, Mapping):
-        return {key: _jsonable(each) for key, each in value.items()}
+        return {key.decode() if isinstance(key, bytes) else key: _jsonable(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_jsonable(each) for each in value]
     if isinstance(value, float) and not math.isfinite(value):
-        return json.dumps(value)
-    return base64.b64encode(value).decode() if isinstance(value, Bytes) else value
+        return json.dumps(value)  # ProtoJSON has NaN and Infinity in quotes.
+    return value
