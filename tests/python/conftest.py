@@ -3,6 +3,7 @@ import pathlib
 
 import anymsg
 import pytest
+from random_messages import python_class
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 CORPUS = pathlib.Path(os.environ.get("ANYMSG_CORPUS", ROOT.parent / "shared" / "corpus")) / "real"
@@ -10,7 +11,7 @@ CORPUS = pathlib.Path(os.environ.get("ANYMSG_CORPUS", ROOT.parent / "shared" / "
 
 @pytest.fixture(scope="session")
 def pool():
-    assert ROOT not in pathlib.Path(anymsg.__file__).parents
+    assert ROOT not in pathlib.Path(anymsg.__file__).parents, "the tests are for an installed package"
     return anymsg.Pool(ROOT / "tests/schemas/modern.proto", ROOT / "tests/schemas/legacy.proto")
 
 
@@ -24,11 +25,9 @@ def corpus():
 @pytest.fixture(scope="session")
 def taxi(corpus):
     """The file, its records, and their mean fare as Python protobuf reads them."""
-    from random_messages import python_class
-
     [path] = (corpus / "messages").glob("*/*taxi*.tfrecord")
     data, records = path.read_bytes(), []
-    while data:
+    while data:  # A TFRecord is a length of 8 bytes, a checksum of 4, the payload and another checksum.
         size = 16 + int.from_bytes(data[:8], "little")
         records.append(data[:size])
         data = data[size:]

@@ -4,6 +4,7 @@ import struct
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
+# The bits of each type's magnitude, so an odd number means that the type is signed.
 INTEGERS = {"int32": 31, "sint32": 31, "sfixed32": 31, "int64": 63, "sint64": 63, "uint32": 32, "fixed32": 32, "uint64": 64, "fixed64": 64}
 KEYS = [*INTEGERS, "bool", "string"]
 WELL_KNOWN = ["Timestamp", "Duration", "UInt64Value", "StringValue", "BoolValue", "Any", "Struct", "Empty"]

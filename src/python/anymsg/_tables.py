@@ -23,8 +23,8 @@ class TableOptions(TypedDict, total=False):
 
 
 def layout_of(message_type: _core.Type, options: TableOptions) -> _core.Layout:
-    for name in options.keys() - TableOptions.__annotations__.keys():
-        raise TypeError(f"there is no option {name!r}")
+    if strays := options.keys() - TableOptions.__annotations__.keys():
+        raise TypeError(f"there is no option {min(strays)!r}")
     unknown, errors = options.get("unknown", "warn"), options.get("errors", "raise")
     if unknown not in ("warn", "keep", "drop") or errors not in ("raise", "null"):
         raise ValueError('unknown is "warn", "keep" or "drop", and errors is "raise" or "null"')
@@ -81,7 +81,7 @@ class Batches(_Table):
 class Records(_Table):
     """Files, which are read a batch at a time whenever a consumer asks for them.
 
-    A consumer reports a bad record as an error of its own, with our text in it.
+    A consumer reports a bad record as an error of its own, which quotes the text of the `anymsg.Error`.
     """
 
     _source: _core.Files
@@ -90,5 +90,5 @@ class Records(_Table):
         self._source = files
 
     def read_all(self) -> Batches:
-        """Raises `anymsg.Error` for a bad record."""
+        """Reads every file into memory. Raises `anymsg.Error` for a bad record."""
         return Batches(self._source.read_all())

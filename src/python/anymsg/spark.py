@@ -34,7 +34,7 @@ def _spark_schema(message_type: MessageType, options: TableOptions) -> StructTyp
 
 
 def _apply(function: Callable[[pa.Array], pa.Array], result: DataType, column: Column | str) -> Column:
-    """Spark prefers to take the kind of UDF from the function's type hints, but its stubs lack that form."""
+    """Spark takes the kind of UDF from the function's type hints. Its stubs lack that form of the call, hence the cast."""
     applied: Column = cast(Any, arrow_udf)(function, result)(column)
     return applied
 
