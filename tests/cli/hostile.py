@@ -18,7 +18,7 @@ CASES = []
 @dataclasses.dataclass
 class Case:
     status: int
-    says: str  # On standard error if the status is 2, and otherwise on standard output.
+    says: str  # The command prints this: on standard error if the status is 2, and otherwise on standard output.
     arguments: tuple
     files: dict
 
@@ -49,7 +49,7 @@ def field(number, value):
 
 
 def nested(number, before=b""):
-    """Field `number` inside itself, with `before` ahead of it at each level."""
+    """Encodes field `number` inside itself, LEVELS deep, with the bytes `before` ahead of it at each level."""
     heads, size = [], 0
     for _ in range(LEVELS):
         heads.append(before + varint(number * 8 + 2) + varint(size))
@@ -58,7 +58,7 @@ def nested(number, before=b""):
 
 
 def on_data(body, data, *options, command="dump"):
-    """Runs on a message of the type that has this body."""
+    """Returns the arguments and files that read `data` as a message M, whose fields `body` declares."""
     files = {"m.proto": f'syntax = "proto3"; message M {{ {body} }}', "data": data}
     return (command, "-s", "m.proto", "-t", "M", "data", *options), files
 
@@ -76,13 +76,34 @@ def int32_field(n):
 
 
 def chain(extra=b""):
+    """Returns a descriptor set of 10,000 files, each of which imports the next."""
     files = (field(1, f"{n}") + field(3, f"{n + 1}") + extra + field(4, field(1, f"M{n}")) for n in range(10_000))
     return {"set": b"".join(field(1, file) for file in files)}
 
 
-def bomb(byte):
-    """Five gigabytes of it."""
+def gzip_bomb_of(byte):
+    """Returns gzip data that expands to five gigabytes of this byte."""
     return zlib.compress(byte * 10**7, wbits=31) * 500
+
+
+def zstd_bomb():
+    """Returns zstd data that expands to five gigabytes of zeros."""
+    return subprocess.check_output(["zstd", "-q"], input=bytes(10**7)) * 500
+
+
+def zlib_bomb():
+    """Returns zlib data that expands to a gigabyte of zeros. After a full flush, each piece compresses to the same bytes."""
+    packer = zlib.compressobj()
+    first, second = (packer.compress(bytes(10**7)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    return first + second * 100
+
+
+def compile_fbs(source, *options):
+    """Returns the .bfbs that flatc makes of a FlatBuffers schema."""
+    with tempfile.TemporaryDirectory() as folder:
+        pathlib.Path(folder, "t.fbs").write_text(source)
+        subprocess.run(["flatc", "--binary", "--schema", *options, "t.fbs"], cwd=folder, check=True)
+        return pathlib.Path(folder, "t.bfbs").read_bytes()
 
 
 @case
@@ -128,11 +149,8 @@ def nesting_through_any():
 
 @case
 def nesting_in_a_flatbuffer():
-    with tempfile.TemporaryDirectory() as folder:
-        pathlib.Path(folder, "t.fbs").write_text("table T { t: T; } root_type T;")
-        subprocess.run(["flatc", "--binary", "--schema", "t.fbs"], cwd=folder, check=True)
-        schema = pathlib.Path(folder, "t.bfbs").read_bytes()
-    # One vtable at byte 4, then tables that each point to the next.
+    schema = compile_fbs("table T { t: T; } root_type T;")
+    # The buffer has one vtable at byte 4, and then tables that each point to the next.
     data = struct.pack("<I4H", 12, 6, 8, 4, 0) + b"".join(struct.pack("<iI", 8 + 8 * n, 4) for n in range(LEVELS))
     return Case(2, TOO_DEEP, ("dump", "-s", "t.bfbs", "data"), {"t.bfbs": schema, "data": data})
 
@@ -164,7 +182,7 @@ def nesting_in_a_descriptor():
 
 @case
 def nesting_in_an_imported_option():
-    """An option that was left uninterpreted is text."""
+    """A descriptor holds an uninterpreted option as text, and that text nests too deeply."""
     r = field(1, "r") + field(4, 1) + field(5, 11) + field(6, ".R")
     option = field(2, field(1, "r") + field(2, 1)) + field(8, "r {" * LEVELS + "}" * LEVELS)
     more = field(3, "google/protobuf/descriptor.proto") + field(8, field(999, option))
@@ -191,7 +209,7 @@ def empty_elements_of_a_wide_type():
 
 @case
 def colliding_map_keys():
-    """They agree in all their low bits."""
+    """The keys agree in their low 40 bits, so a weak hash would put them all in one bucket."""
     entries = b"".join(field(1, field(1, key << 40)) for key in range(500_000))
     return Case(0, "1 of 500000 entries", *on_data("map<uint64, bool> m = 1;", entries, "--max-items", "1"))
 
@@ -204,12 +222,12 @@ def packed_list_in_a_million_chunks():
 
 @case
 def gzip_bomb():
-    return Case(2, "max_record_size", *on_data("", bomb(b"["), "--from", "jsonl"))
+    return Case(2, "max_record_size", *on_data("", gzip_bomb_of(b"["), "--from", "jsonl"))
 
 
 @case
 def gzip_bomb_of_blanks():
-    return Case(2, "max_record_size", *on_data("", bomb(b" "), "--from", "jsonl"))
+    return Case(2, "max_record_size", *on_data("", gzip_bomb_of(b" "), "--from", "jsonl"))
 
 
 @case
@@ -281,21 +299,9 @@ def false_starts_in_code():
     return Case(2, "holds no descriptor", ("schema", "-s", "a.go"), {"a.go": code})
 
 
-def zstd_bomb():
-    """Five gigabytes of zeros."""
-    return subprocess.check_output(["zstd", "-q"], input=bytes(10**7)) * 500
-
-
-def zlib_bomb():
-    """A gigabyte of zeros. After a full flush, each piece compresses to the same bytes."""
-    packer = zlib.compressobj()
-    first, second = (packer.compress(bytes(10**7)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
-    return first + second * 100
-
-
 @case
 def gzip_bomb_of_one_message():
-    return Case(2, "max_record_size", *on_data("", bomb(b"\0")))
+    return Case(2, "max_record_size", *on_data("", gzip_bomb_of(b"\0")))
 
 
 @case
@@ -310,12 +316,13 @@ def zstd_bomb_of_one_message():
 
 @case
 def bomb_in_a_grpc_frame():
-    return Case(2, "max_record_size", *on_data("", b"\1" + struct.pack(">I", len(zstd_bomb())) + zstd_bomb(), "--from", "grpc"))
+    payload = zstd_bomb()
+    return Case(2, "max_record_size", *on_data("", b"\1" + struct.pack(">I", len(payload)) + payload, "--from", "grpc"))
 
 
 @case
 def bomb_of_padding_in_a_wrapper():
-    return Case(2, "limit of 64 MiB", *on_data("", bomb(b" "), "--from", "base64+gzip"))
+    return Case(2, "limit of 64 MiB", *on_data("", gzip_bomb_of(b" "), "--from", "base64+gzip"))
 
 
 @case
@@ -325,7 +332,7 @@ def bomb_as_a_schema():
 
 @case
 def endless_json_value():
-    return Case(2, "max_record_size", *on_data("", bomb(b"{"), "--from", "json-stream"))
+    return Case(2, "max_record_size", *on_data("", gzip_bomb_of(b"{"), "--from", "json-stream"))
 
 
 @case
@@ -369,11 +376,8 @@ def nesting_in_a_json_descriptor_set():
 
 
 def flexbuffer_case(flexbuffer):
-    """It is past the limits, so it is shown as its bytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        pathlib.Path(folder, "t.fbs").write_text("table T { f: [ubyte] (flexbuffer); } root_type T;")
-        subprocess.run(["flatc", "--binary", "--schema", "--bfbs-builtins", "t.fbs"], cwd=folder, check=True)
-        schema = pathlib.Path(folder, "t.bfbs").read_bytes()
+    """Expects a FlexBuffer that is past the limits to be shown as a list of its bytes."""
+    schema = compile_fbs("table T { f: [ubyte] (flexbuffer); } root_type T;", "--bfbs-builtins")
     data = struct.pack("<I4HiII", 12, 6, 8, 4, 0, 8, 4, len(flexbuffer)) + flexbuffer
     shown = json.dumps(list(flexbuffer), separators=(",", ":"))
     return Case(0, shown, ("dump", "-s", "t.bfbs", "--indent", "0", "data"), {"t.bfbs": schema, "data": data})

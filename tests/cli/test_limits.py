@@ -1,11 +1,13 @@
 """Hostile input, with the address space capped at 1 GB."""
 
 import os
+import re
 
 import hostile
 from support import CommandTest
 
-CAP = None if os.environ.get("SANITIZED") else hostile.cap_memory  # A sanitizer reserves terabytes.
+# A sanitizer reserves terabytes of address space, so a sanitized build runs without the cap.
+CAP = None if os.environ.get("SANITIZED") else hostile.cap_memory
 
 
 class Limits(CommandTest):
@@ -15,4 +17,6 @@ class Limits(CommandTest):
                 case = make_case()
                 case.write_files(self.folder)
                 result = self.run_anymsg(*case.arguments, status=case.status, preexec_fn=CAP)
-                self.assertIn(case.says, result.stderr if case.status else result.stdout.decode())
+                # A final number must match whole, or "limit of 1000" would pass for "limit of 100".
+                expected = re.escape(case.says) + (r"(?!\d)" if case.says[-1].isdigit() else "")
+                self.assertRegex(result.stderr if case.status else result.stdout.decode(), expected)
