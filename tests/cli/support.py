@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import pty
 import subprocess
 import tempfile
 import unittest
@@ -29,7 +30,15 @@ class CommandTest(unittest.TestCase):
     def read(self, name):
         return (self.folder / name).read_bytes()
 
+    def open_terminal(self):
+        """Returns two file descriptors: one that reads what a new terminal shows, and the terminal."""
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        return screen, terminal
+
     def run_anymsg(self, *arguments, stdin=b"", status=0, **options):
+        """Runs the command and checks its exit status. The result has stdout as bytes and stderr as text."""
         options.setdefault("stdout", subprocess.PIPE)
         result = subprocess.run(
             [ANYMSG, *map(str, arguments)],
@@ -43,7 +52,7 @@ class CommandTest(unittest.TestCase):
         return result
 
     def output(self, *arguments, **options):
-        """Standard output, of a run that has nothing to say on standard error."""
+        """Returns standard output, and checks that standard error is empty."""
         result = self.run_anymsg(*arguments, **options)
         self.assertEqual(result.stderr, "")
         return result.stdout
@@ -52,4 +61,5 @@ class CommandTest(unittest.TestCase):
         return self.output(*arguments, **options).decode()
 
     def error(self, *arguments, **options):
+        """Returns standard error, and checks that the command failed with status 2."""
         return self.run_anymsg(*arguments, status=2, **options).stderr

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 
 from support import CommandTest
 
@@ -35,7 +34,7 @@ class Dump(CommandTest):
         result = self.run_anymsg("dump", "-t", "GraphDef", "-", stdin=b"\x08\x01" * 9)
         self.assertIn("tensorflow.GraphDef may be the wrong type", result.stderr)
 
-    def test_cuts(self):
+    def test_long_strings_and_lists_are_cut(self):
         self.write("a.json", '{"freezeVariables": ["abcdef", "b"]}')
         shown = self.text("dump", "-t", "TrainConfig", "--max-bytes", 2, "--max-items", 1, "a.json")
         self.assertIn("2 of 6 bytes shown", shown)
@@ -60,9 +59,7 @@ class Convert(CommandTest):
         self.assertIn("so 2 bytes", self.run_anymsg("convert", "-t", "Any", "-", "--to", "json", stdin=packed).stderr)
 
     def test_no_binary_on_a_terminal(self):
-        leader, terminal = pty.openpty()
-        self.addCleanup(os.close, leader)
-        self.addCleanup(os.close, terminal)
+        _, terminal = self.open_terminal()
         self.assertIn("terminal", self.error("convert", *TYPE, "-", stdin=STATE, stdout=terminal))
 
     def test_merge_and_diff(self):

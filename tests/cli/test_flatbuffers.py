@@ -1,4 +1,4 @@
-"""A schema with every feature, both ways against flatc."""
+"""The command reads what flatc writes, and flatc reads what it writes, for schemas that use every feature."""
 
 import json
 import subprocess
@@ -40,8 +40,9 @@ class FlatBuffers(CommandTest):
     def flatc(self, *arguments):
         subprocess.run(["flatc", "--no-warnings", *arguments], cwd=self.folder, check=True)
 
-    def compile(self, name, source, *options):
-        self.flatc("--binary", "--schema", *(options or ["--bfbs-builtins"]), self.write(f"{name}.fbs", source))
+    def compile(self, name, source, keep_attributes=True):
+        options = ["--bfbs-builtins"] if keep_attributes else []
+        self.flatc("--binary", "--schema", *options, self.write(f"{name}.fbs", source))
 
     def ours(self, *arguments, schema="zoo.bfbs"):
         return self.output("convert", "-s", schema, *arguments)
@@ -80,7 +81,7 @@ class FlatBuffers(CommandTest):
             self.assertEqual(json.loads(self.ours("out.bin", "--to", "json")), animal)
 
     def test_without_attributes_bytes_are_aligned_to_16(self):
-        self.compile("plain", SOURCE, "--no-warnings")
+        self.compile("plain", SOURCE, keep_attributes=False)
         for name in ("a", "abcde", "abcdefghi"):
             self.write("in.json", json.dumps({"name": name, "genes": ANIMAL["genes"]}))
             written = self.ours("in.json", "--to", "flatbuffer", schema="plain.bfbs")
@@ -175,7 +176,7 @@ class FlatBuffers(CommandTest):
 
 
 class Attributes(CommandTest):
-    """What flatc reads in a way of its own."""
+    """These tests cover the attributes that change how flatc reads JSON, such as hash, flexbuffer and key."""
 
     SCHEMA = ("-s", ROOT / "tests/schemas/attributes.b64")
 
@@ -183,10 +184,10 @@ class Attributes(CommandTest):
         self.output("convert", *self.SCHEMA, self.write("in.json", json.dumps(crate)), "-o", "out.bin")
         return json.loads(self.output("convert", *self.SCHEMA, "out.bin", "--to", "json"))
 
-    def flatc(self, *arguments):
-        """flatc 2 cannot sort by a struct or an array, nor read an enum from 2^63 up."""
+    def flatc(self, mode, *arguments):
+        """Runs flatc on the schema without its keys, since flatc 2 cannot sort by a struct or an array."""
         source = (ROOT / "tests/schemas/attributes.fbs").read_text().replace(" (key)", "")
-        subprocess.run(["flatc", "--strict-json", *arguments[:1], self.write("a.fbs", source), *arguments[1:]], cwd=self.folder, check=True)
+        subprocess.run(["flatc", "--strict-json", mode, self.write("a.fbs", source), *arguments], cwd=self.folder, check=True)
 
     def test_hashes_and_embedded_buffers_mean_what_they_mean_to_flatc(self):
         for extra in ([1, 2, 3], {"a": [1.5, "x", True], "b": -7}, "text"):
@@ -205,6 +206,7 @@ class Attributes(CommandTest):
         self.output("diff", *self.SCHEMA, "in.bin", "old.json")
 
     def test_enums_from_two_to_the_63rd(self):
+        """flatc 2 cannot read these values, so the test does not compare with it."""
         crate = {"flags": "Low Top", "level": "Highest"}
         self.assertEqual(self.round_trip({"flags": 2**63 + 1, "level": 2**64 - 1}), crate)
         self.assertEqual(self.round_trip(crate), crate)

@@ -23,7 +23,7 @@ LACKS = "the output lacks it"
 
 
 def packed(payload):
-    """An M whose Any holds an M."""
+    """Encodes an M whose field `any` holds the payload, which is another M."""
     wrapper = b"\x0a\x02/M\x12" + bytes([len(payload)]) + payload
     return b"\x2a" + bytes([len(wrapper)]) + wrapper
 

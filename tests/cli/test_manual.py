@@ -54,12 +54,14 @@ class Manual(CommandTest):
         self.assertEqual(complete("dump", "a"), [])
 
     def test_every_flag_is_in_the_reference_and_every_command_has_an_example(self):
-        reference = (ROOT / "docs/command.md").read_text()
+        documented = set(re.findall(r"(?<![-\w])-[-\w]+", (ROOT / "docs/command.md").read_text()))
         for command in ("dump", "convert", "merge", "diff", "hash", "get", "set", "size", "guess", "schema"):
             usage = self.text(command, "--help")
             self.assertIn(f"Example:\n  anymsg {command} ", usage)
-            for spellings in re.findall(r"^  (-[-\w,]+)", usage, re.M):
-                self.assertTrue(any(flag in reference for flag in spellings.split(",")), spellings)
+            flags = re.findall(r"^  (-[-\w,]+)", usage, re.M)
+            self.assertIn("-s,--schema", flags)
+            for spellings in flags:
+                self.assertTrue(documented.intersection(spellings.split(",")), spellings)
         self.assertRegex(self.text("--version"), r"^anymsg \d+\.\d+\.\d+\n$")
 
     def test_logger(self):

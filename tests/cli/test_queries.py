@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 
 from support import CommandTest
 
@@ -49,18 +48,17 @@ class Queries(CommandTest):
 
     def test_set_keeps_unknown_fields_and_comments(self):
         self.assertEqual(self.output("set", *TYPE, "-", "version=2", stdin=b"\x48\x01"), b"\x18\x02\x48\x01")
-        self.output("set", *TYPE, self.write("b.pbtxt", 'node { name: "#" }'), "version=2")
+        edited = self.text("set", *TYPE, self.write("b.pbtxt", 'node { name: "#" }'), "version=2")
+        self.assertRegex(edited, r'^node { name: "#" }\s+version: 2\s*$')
         self.assertEqual(self.text("set", *TYPE, self.write("b.pbtxt", "# it's\n"), "version=2"), "# it's\nversion: 2\n")
 
     def test_diff_abbreviates_and_is_coloured_on_a_terminal(self):
         self.output("set", *TYPE, "a.pbtxt", "node[0].op=" + "é" * 5000, "-o", "b.pb")
         self.assertLess(len(self.text("diff", *TYPE, "a.pbtxt", "b.pb", status=1)), 250)
-        leader, terminal = pty.openpty()
-        self.addCleanup(os.close, leader)
-        self.addCleanup(os.close, terminal)
+        screen, terminal = self.open_terminal()
         environment = {k: v for k, v in os.environ.items() if k != "NO_COLOR"}
         self.run_anymsg("diff", *TYPE, "a.pbtxt", "b.pb", status=1, stdout=terminal, env=environment)
-        self.assertTrue(os.read(leader, 100).startswith(b"\x1b[33m~ node[0].op\x1b[0m"))
+        self.assertTrue(os.read(screen, 100).startswith(b"\x1b[33m~ node[0].op\x1b[0m"))
 
     def test_hash_ignores_the_format(self):
         self.output("convert", *TYPE, "a.pbtxt", "-o", "a.json")

@@ -40,8 +40,11 @@ class Schemas(CommandTest):
         return self.text("schema", *options), self.text("dump", *options, "sample.txtpb")
 
     def rewrite(self, folder, change):
-        for path in (self.folder / folder).rglob("*.*"):
-            path.write_bytes(change(path.read_bytes().decode()).encode())
+        """Applies `change` to the text of each file in the folder, and checks that it had an effect."""
+        texts = {path: path.read_bytes().decode() for path in (self.folder / folder).rglob("*.*")}
+        self.assertTrue(any(change(text) != text for text in texts.values()), f"nothing changed in {folder}")
+        for path, text in texts.items():
+            path.write_bytes(change(text).encode())
 
     def test_generated_code_gives_what_its_descriptor_set_gives(self):
         expected = self.results("-s", "set.binpb")

@@ -14,7 +14,7 @@ ED = 'edition = "2023"; '
 OTHER = P2 + "package o; message Other { extensions 10 to 20; } enum Closed { ONE = 1; } enum Zero { ZERO = 0; }"
 USES_OTHER = 'import "other.proto"; '
 
-# Each is one line of source, and what the error says. The place is that of the marker ^.
+# Each entry is one line of source and a part of its error message. A ^ marks the column that the error must name.
 INVALID = [
     (P3 + "message ^{}", 'expected the name of a message, found "{"'),
     (P3 + "message M { int32 a = 1 ^}", 'expected ";"'),
@@ -115,6 +115,8 @@ class Source(CommandTest):
 
     def test_invalid_source_is_refused_with_its_place(self):
         self.write("other.proto", OTHER)
+        if PROTOC_KNOWS_EDITIONS:  # protoc's refusals below count only if it accepts valid source.
+            self.assertTrue(self.protoc_accepts(self.write("good.proto", ED + USES_OTHER + "message M { o.Other a = 1; }")))
         for marked, cause in INVALID:
             with self.subTest(marked):
                 self.write("bad.proto", "// first line\r\n" + marked.replace("^", ""))

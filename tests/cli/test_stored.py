@@ -9,7 +9,7 @@ STORED = sorted(path for path in (RELEASE / "stored").iterdir() if path.name != 
 
 
 def arguments_for(path):
-    """A file is named for its type."""
+    """Returns the arguments that open a stored file, whose name starts with that of its type."""
     name = path.name.split(".")[0]
     schema = {"Model": [], "Animal": ["-s", os.environ["ZOO_SCHEMA"]]}.get(name, ["-s", RELEASE / "stored/schemas.binpb"])
     return [*schema, "-t", name, path]
@@ -22,7 +22,9 @@ class Stored(CommandTest):
         self.assertCountEqual(printed.replace(f"{RELEASE}/stored/", "").splitlines(), expected.splitlines())
 
     def test_each_protobuf_file_is_written_again_as_it_was(self):
-        for path in STORED:
-            if path.stem in ("Known", "Legacy", "Modern"):
-                with self.subTest(path.name):
-                    self.assertEqual(self.output("convert", *arguments_for(path)), path.read_bytes())
+        # The gzipped file is left out, because its bytes may vary with the version of zlib.
+        paths = [path for path in STORED if path.stem in ("Known", "Legacy", "Modern")]
+        self.assertTrue(paths)
+        for path in paths:
+            with self.subTest(path.name):
+                self.assertEqual(self.output("convert", *arguments_for(path)), path.read_bytes())

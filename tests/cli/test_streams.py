@@ -1,4 +1,7 @@
-"""Files of many records, through the command."""
+"""Files of many records, through the command.
+
+Long outputs are compared with assertTrue, because assertEqual would be slow to show how they differ.
+"""
 
 import gzip
 import json
@@ -97,7 +100,7 @@ class Streams(CommandTest):
             process.stdin.write(b"\n")
             self.assertEqual(process.wait(), 2)
 
-    def test_head_ends_quietly(self):
+    def test_a_reader_that_stops_early_causes_no_complaint(self):
         self.write("a.jsonl", lines(100000))
         for handler in (signal.SIG_DFL, signal.SIG_IGN):
             with subprocess.Popen(
