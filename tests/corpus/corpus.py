@@ -1,4 +1,7 @@
-"""Finds the reference corpus, which is not part of the repository."""
+"""Finds the reference corpus, which is not part of the repository.
+
+Without the corpus, importing this module ends the test: as skipped, or as failed where CI is set.
+"""
 
 import os
 import pathlib
@@ -7,7 +10,7 @@ import sys
 from support import ROOT
 
 CORPUS = pathlib.Path(os.environ.get("ANYMSG_CORPUS", ROOT.parent / "shared" / "corpus"))
-SKIPPED = 77
+SKIPPED = 77  # Meson takes this exit status for a skipped test.
 
 if not CORPUS.is_dir():
     print(f"no corpus at {CORPUS}; set ANYMSG_CORPUS")

@@ -12,7 +12,9 @@ DEPARTURES = json.loads((FOLDER / "departures.json").read_text())
 
 
 def vectors(name):
-    return [json.loads(line) for line in (FOLDER / name).read_bytes().splitlines()]
+    found = [json.loads(line) for line in (FOLDER / name).read_bytes().splitlines()]
+    assert found, f"{name} holds no vectors"
+    return found
 
 
 class Vectors(CommandTest):

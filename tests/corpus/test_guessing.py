@@ -13,6 +13,7 @@ ENTRIES = [entry for entry in json.loads((REAL / "manifest.json").read_text())["
 class Guessing(CommandTest):
     def test_the_right_type_comes_first(self):
         types = collections.defaultdict(set)  # One file is listed under two types that it fits alike.
+        self.assertTrue(ENTRIES)
         for entry in ENTRIES:
             types[entry["path"]].add(entry["type"])
         for entry in ENTRIES:
@@ -22,14 +23,16 @@ class Guessing(CommandTest):
 
     def test_models_open_with_no_flags_as_with_their_own_schemas(self):
         families = ("metagraph.", "saved_model.", "tfrecord.", "onnx.", "object_detection.")
-        for entry in ENTRIES:
-            if entry["name"].startswith(families) and not entry["name"].endswith(".proto3"):
-                with self.subTest(entry["name"]):
-                    typed = ("-s", REAL / entry["schema"], "-t", entry["type"])
-                    for command in (("dump", "--print-defaults"), ("convert", "--to", "delimited", "--deterministic")):
-                        result = self.run_anymsg(*command, REAL / entry["path"])
-                        self.assertIn(f"reading it as {entry['type']},", result.stderr)
-                        self.assertEqual(hash(result.stdout), hash(self.output(*command, *typed, REAL / entry["path"])))
+        models = [entry for entry in ENTRIES if entry["name"].startswith(families) and not entry["name"].endswith(".proto3")]
+        for family in families:
+            self.assertTrue(any(entry["name"].startswith(family) for entry in models), family)
+        for entry in models:
+            with self.subTest(entry["name"]):
+                typed = ("-s", REAL / entry["schema"], "-t", entry["type"])
+                for command in (("dump", "--print-defaults"), ("convert", "--to", "delimited", "--deterministic")):
+                    result = self.run_anymsg(*command, REAL / entry["path"])
+                    self.assertIn(f"reading it as {entry['type']},", result.stderr)
+                    self.assertTrue(result.stdout == self.output(*command, *typed, REAL / entry["path"]), command)
 
     def test_kubernetes_objects_come_back_unchanged(self):
         schema = ("-s", WILD / "kubernetes.binpb")

@@ -14,14 +14,15 @@ FOLDER = CORPUS / "real"
 MANIFEST = json.loads((FOLDER / "manifest.json").read_text())
 
 
-def entries(*formats):
-    found = [entry for entry in MANIFEST["messages"] if entry["format"] in formats]
+def entries(*formats, named=""):
+    """Returns the manifest's entries that have one of the formats, and a name in which the pattern `named` is found."""
+    found = [entry for entry in MANIFEST["messages"] if entry["format"] in formats and re.search(named, entry["name"])]
     assert found
     return found
 
 
 def schema_options(entry):
-    """The unordered blobs, rather than the descriptor set made of them."""
+    """Names the folder of unordered descriptor blobs as the schema, rather than the descriptor set made of them."""
     return ("-s", FOLDER / entry["schema"].removesuffix(".binpb"), "-t", entry["type"])
 
 
@@ -30,7 +31,7 @@ def expected_json(entry):
 
 
 def same_float(ours, theirs):
-    """Runtimes print different digits for one float."""
+    """Compares as 32-bit floats, because runtimes print different digits for the same one."""
     return struct.pack("f", ours) == struct.pack("f", theirs)
 
 
@@ -72,15 +73,14 @@ class RealFiles(CommandTest):
         json.loads(self.output("dump", "--diagnostic", *schema_options(entry), *source))
 
     def test_a_default_that_a_config_loses_is_named(self):
-        (entry,) = (each for each in entries("text") if each["name"].endswith("ssd_checkpoint_2018.proto3"))
+        (entry,) = entries("text", named=r"ssd_checkpoint_2018\.proto3$")
         warnings = self.run_anymsg("convert", *schema_options(entry), FOLDER / entry["path"], "--from", "text").stderr
         self.assertIn("eval_config.use_moving_averages: the output lacks it", warnings)
 
     def test_bundled_schemas_read_their_files(self):
-        for entry in entries("binary"):
-            if entry["name"].startswith(("reader_base", "remote_fused_graph")):
-                shown = self.output("dump", "-t", entry["type"], FOLDER / entry["path"])
-                self.assert_same_json(json.loads(shown), expected_json(entry))
+        for entry in entries("binary", named="^reader_base") + entries("binary", named="^remote_fused_graph"):
+            shown = self.output("dump", "-t", entry["type"], FOLDER / entry["path"])
+            self.assert_same_json(json.loads(shown), expected_json(entry))
 
     def test_records(self):
         for entry in entries("tfrecord"):
@@ -99,7 +99,7 @@ class RealFiles(CommandTest):
                 model, expected = FOLDER / entry["path"], expected_json(entry)
                 for schema in ((), ("-s", FOLDER / entry["schema"])):
                     shown = json.loads(self.run_anymsg("dump", *schema, model).stdout)
-                    # TOCO left eight bytes that nothing refers to at the end of this one.
+                    # TOCO, the converter that wrote this model, left eight bytes at its end that nothing refers to.
                     has_leftover = entry["name"] == "tflite.unique_argmin_cast"
                     self.assertEqual(shown.pop("@unknown", None) is not None, has_leftover)
                     self.assert_same_json(shown, expected, within_flatc_rounding)
@@ -114,18 +114,18 @@ class RealFiles(CommandTest):
                 self.assert_same_json(json.loads(self.read("again.json")), expected, within_flatc_rounding)
 
     def assert_weights_are_aligned(self, written, model):
+        """The data of each buffer must start at a multiple of 16, which puts its four-byte length at 12."""
         for buffer in model["buffers"]:
             if data := bytes(buffer.get("data", [])):
                 vector = re.escape(struct.pack("<I", len(data)) + data[:200])
                 self.assertIn(12, [match.start() % 16 for match in re.finditer(b"(?=%s)" % vector, written)])
 
     def test_one_setting_is_one_change(self):
-        for entry in entries("text"):
-            if entry["name"].endswith(".proto2"):
-                options, config = schema_options(entry), FOLDER / entry["path"]
-                self.run_anymsg("set", *options, config, "train_config.batch_size=8", "-o", "new.config")
-                changes = self.text("diff", *options, config, "new.config", status=1)
-                self.assertRegex(changes, r"^~ train_config.batch_size: \d+ -> 8\n$")
+        for entry in entries("text", named=r"\.proto2$"):
+            options, config = schema_options(entry), FOLDER / entry["path"]
+            self.run_anymsg("set", *options, config, "train_config.batch_size=8", "-o", "new.config")
+            changes = self.text("diff", *options, config, "new.config", status=1)
+            self.assertRegex(changes, r"^~ train_config.batch_size: \d+ -> 8\n$")
 
     def test_generated_csharp(self):
         self.assertIn("golden.tiny.Reading\n", self.text("schema", "-s", CORPUS / "csharp/generated"))

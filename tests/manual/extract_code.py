@@ -1,4 +1,9 @@
-"""Writes the C++ examples of the given pages as one program, with a scope for each page, or quoted page."""
+"""Writes the C++ examples of Markdown pages as one program, with a scope for each page.
+
+usage: extract_code.py PAGE... OUTPUT
+
+A heading such as "## README.md" starts a copy of another page, which gets a scope of its own.
+"""
 
 import pathlib
 import re
@@ -13,4 +18,6 @@ for text in texts:
         for line in block.splitlines():
             (includes if line.startswith("#include") else body).append(line)
     body.append("}")
+if set(body) <= {"{", "}"}:
+    sys.exit("the pages have no C++ examples")
 output.write_text("\n".join([*includes, "int main() {", *body, "}", ""]))
