@@ -13,7 +13,7 @@ SCHEMA = 'syntax = "proto3"; message Note { string text = 1; }'
 
 class Server(CommandTest):
     def call(self, body, compression):
-        """The server answers each request twice. Gives the requests that it saw, and its body."""
+        """Sends the body to a server that echoes each request twice. Returns the requests that it saw, and the body of its reply."""
         seen = []
 
         def echo(requests, _context):
@@ -40,6 +40,7 @@ class Server(CommandTest):
             with self.subTest(compression):
                 seen, reply = self.call(body, compression)
                 self.assertEqual(seen, [b"\x0a" + bytes([len(text)]) + text.encode() for text in texts])
+                # The first byte of a frame says whether it is compressed.
                 self.assertEqual(reply[0], compression != grpc.Compression.NoCompression)
                 shown = self.text("get", *schema, "--from", "grpc", "-", "text", stdin=reply)
                 self.assertEqual(shown.replace('"', "").split(), [texts[0], texts[0], texts[1], texts[1]])

@@ -2,9 +2,10 @@
 
 usage: compare_with_protoc.py ANYMSG PROTOC STEP ROOT...
 
-It takes every STEP-th folder of each tree. It also has anymsg print protoc's descriptors as source,
-which protoc must compile to the same again. A ROOT that is a descriptor set gets only that test.
-protoc prints all results with the custom options of its own, so options are compared by value.
+The script takes every STEP-th folder of each ROOT. It also has anymsg print protoc's descriptors as
+source, which protoc must compile to the same descriptors again. A ROOT that is a descriptor set gets
+only this second test. Descriptors are compared as the text that protoc decodes them to, with the
+custom options known to it, so options are compared by value and not by their bytes.
 """
 
 import collections
@@ -23,6 +24,11 @@ DESCRIPTOR = "google/protobuf/descriptor.proto"
 FILES_AT_ONCE = 200
 
 
+def with_descriptor_proto(names: list[str]) -> list[str]:
+    """protoc needs descriptor.proto among its files to decode a descriptor set."""
+    return sorted({*names, DESCRIPTOR})
+
+
 @dataclasses.dataclass
 class Tree:
     anymsg: str
@@ -37,17 +43,17 @@ class Tree:
         return subprocess.run(command, input=stdin, capture_output=True, cwd=self.root, check=False)
 
     def reprinted(self, descriptors: pathlib.Path, names: list[str]) -> dict[str, str]:
-        """What protoc makes of the source that anymsg prints."""
+        """Has anymsg print the descriptors as source and protoc compile that. Returns the text of each resulting descriptor."""
         with tempfile.TemporaryDirectory() as folder:
-            again = pathlib.Path(folder, "again.binpb")
+            again, given = pathlib.Path(folder, "again.binpb"), with_descriptor_proto(names)
             sys.stderr.buffer.write(self.run(self.anymsg, "schema", f"-s{descriptors}", "--to=proto", f"-o{folder}").stderr)
             flags = (f"-I{folder}", self.include, "--retain_options", "--include_imports", f"-o{again}")
-            result = self.run(self.protoc, "--experimental_editions", *flags, *sorted({*names, DESCRIPTOR}))
+            result = self.run(self.protoc, "--experimental_editions", *flags, *given)
             sys.stderr.buffer.write(result.stderr if result.returncode else b"")
-            return self.printed_files(again, again, sorted({*names, DESCRIPTOR})) if again.exists() else {}
+            return self.printed_files(again, again, given) if again.exists() else {}
 
     def compare_set(self, descriptors: pathlib.Path) -> collections.Counter[str]:
-        """protoc reads the set first, which fills in what its generator may have left out."""
+        """Tests printing on a descriptor set. protoc first rewrites the set, to fill in what its generator may have left out."""
         listing = self.run(
             self.protoc, self.include, "--decode=google.protobuf.FileDescriptorSet", DESCRIPTOR, stdin=descriptors.read_bytes()
         )
@@ -56,12 +62,13 @@ class Tree:
             standard, theirs = pathlib.Path(folder, "standard.binpb"), pathlib.Path(folder, "theirs.binpb")
             self.run(self.protoc, self.include, f"-o{standard}", DESCRIPTOR).check_returncode()
             sets = f"{descriptors}" if DESCRIPTOR in names else f"{descriptors}:{standard}"
-            given = sorted({*names, DESCRIPTOR})
+            given = with_descriptor_proto(names)
             flags = (f"--descriptor_set_in={sets}", "--retain_options", "--include_imports", f"-o{theirs}")
             self.run(self.protoc, "--experimental_editions", *flags, *given).check_returncode()
             return count_outcomes(names, self.printed_files(theirs, theirs, given), self.reprinted(descriptors, names), "reprinted ")
 
     def printed_files(self, descriptors: pathlib.Path, schema: pathlib.Path, names: list[str]) -> dict[str, str]:
+        """Returns the text of each file's descriptor, by file name. `schema` declares the custom options."""
         decode = (f"--descriptor_set_in={schema}", "--decode=google.protobuf.FileDescriptorSet")
         result = self.run(self.protoc, "--experimental_editions", *decode, *names, stdin=descriptors.read_bytes())
         result.check_returncode()
@@ -69,10 +76,10 @@ class Tree:
         return {text.split('"')[1]: text for text in files}
 
     def compare(self, names: list[str]) -> collections.Counter[str]:
-        """Counts the outcomes, and prints each difference."""
+        """Runs both tests on these .proto files, prints each difference, and counts the outcomes."""
         with tempfile.TemporaryDirectory() as folder:
             theirs, ours = pathlib.Path(folder, "theirs.binpb"), pathlib.Path(folder, "ours.binpb")
-            given = sorted({*names, DESCRIPTOR})
+            given = with_descriptor_proto(names)
             paths = ("-I.", self.include)
             if self.run(self.protoc, *paths, "--retain_options", "--include_imports", f"-o{theirs}", *given).returncode:
                 if len(names) == 1:
