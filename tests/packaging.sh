@@ -3,19 +3,22 @@
 # usage: tests/packaging.sh subproject|installed
 source "$(dirname "$0")/../scripts/common.sh"
 
+[[ $* == subproject || $* == installed ]] || die "usage: tests/packaging.sh subproject|installed"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 expect_output() {
-  [[ $("$@") == '{ "workStarted": "3", "workFinished": "2", "currentWork": "eA==" }' ]] ||
+  local output
+  output=$("$@") || die "$* failed"
+  [[ $output == '{ "workStarted": "3", "workFinished": "2", "currentWork": "eA==" }' ]] ||
     die "wrong output from $*"
 }
 
 snapshot anymsg
 cp -r anymsg/examples/subproject consumer
 
-# With every optional library hidden, and the strictest warnings as errors.
+# Builds anymsg as a subproject, without any optional library and with the strictest warnings as errors.
 subproject() {
   meson setup build consumer --force-fallback-for=anymsg -Dbuildtype=plain -Dwarning_level=3 \
     -Dwerror=true -Danymsg:werror=true -Dauto_features=disabled
@@ -30,6 +33,7 @@ build_with_cmake() {
   expect_output "$1/reader-state"
 }
 
+# Installs anymsg from a release archive, and links to it with pkg-config and CMake, shared and static.
 installed() {
   meson setup dist anymsg -Dtests=disabled
   meson dist -C dist --no-tests --formats gztar
@@ -39,12 +43,13 @@ installed() {
   meson install -C build
   export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig LD_LIBRARY_PATH=$work/prefix/lib
   prefix/bin/anymsg --version
-  ! pkg-config --print-requires-private anymsg | grep -E 'nlohmann|flatbuffers|xxhash' ||
+  local required exported leaked
+  required=$(pkg-config --print-requires-private anymsg)
+  ! grep -E 'nlohmann|flatbuffers|xxhash' <<<"$required" ||
     die "anymsg.pc requires a library of which only headers are used"
 
-  local leaked
-  leaked=$(nm -DC --defined-only prefix/lib/libanymsg.so | cut -d ' ' -f 3- | sed 's/(.*//' |
-    grep -vE '^((typeinfo|typeinfo name|vtable) for )?anymsg::([A-Z]|[a-z_]+(\[|$|<<|==))' || true)
+  exported=$(nm -DC --defined-only prefix/lib/libanymsg.so | cut -d ' ' -f 3- | sed 's/(.*//')
+  leaked=$(grep -vE '^((typeinfo|typeinfo name|vtable) for )?anymsg::([A-Z]|[a-z_]+(\[|$|<<|==))' <<<"$exported" || true)
   [[ -z $leaked ]] || die "the library exports more than its API: $leaked"
 
   # shellcheck disable=SC2046
