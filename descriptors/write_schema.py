@@ -1,4 +1,4 @@
-"""Writes .proto source from the facts in descriptor sets. See scripts/write-bundled-schema."""
+"""Writes .proto source from the names, numbers and types in descriptor sets. See scripts/write-bundled-schema."""
 
 import collections
 import json
@@ -8,8 +8,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-Node = dict[str, Any]
-
+Node = dict[str, Any]  # A node is any part of a descriptor, as JSON.
 
 
 def scope_of(name: str) -> str:
@@ -28,7 +27,7 @@ def block(head: str, lines: list[str]) -> list[str]:
 
 class Schema:
     def __init__(self, files: list[Node]) -> None:
-        self.types: dict[str, tuple[Node, Node]] = {}  # Each top-level type, with its file.
+        self.types: dict[str, tuple[Node, Node]] = {}  # This maps each top-level type's full name to its node and its file.
         for file in files:
             for node in file.get("messageType", []) + file.get("enumType", []):
                 self.types[f".{file['package']}.{node['name']}"] = (node, file)
@@ -37,9 +36,11 @@ class Schema:
         return name if name in self.types else self.top_level(scope_of(name))
 
     def needs(self, name: str) -> set[str]:
+        """Returns the top-level types that the fields of this type, and of its nested types, refer to."""
         return {self.top_level(field["typeName"]) for field in fields_below(self.types[name][0]) if "typeName" in field}
 
     def reach(self, roots: list[str]) -> list[str]:
+        """Returns the roots and every type that they need, directly or not."""
         reached, pending = set(), set(roots)
         while pending:
             name = pending.pop()
@@ -57,11 +58,14 @@ class Printer:
         self.is_proto3 = is_proto3
 
     def type_of(self, field: Node, scope: str) -> str:
-        """Relative to its own message where it is nested there, and otherwise in full."""
+        """Names the field's type: relative to the field's message if the type is nested there, and otherwise in full."""
         name = str(field.get("typeName", field["type"].removeprefix("TYPE_").lower()))
         return name.removeprefix(f"{scope}.") if name.startswith(f"{scope}.") else name.removeprefix(".")
 
     def field(self, field: Node, scope: str, entries: dict[str, Node]) -> str:
+        """`entries` holds the map entry types of the field's message, by full name."""
+        if field["type"] == "TYPE_GROUP":
+            sys.exit(f"{scope[1:]}.{field['name']} is a group, which this script cannot write")
         label, kind = field["label"].removeprefix("LABEL_").lower() + " ", self.type_of(field, scope)
         if field.get("typeName") in entries:
             key, value = (self.type_of(each, scope) for each in entries[field["typeName"]]["field"])
