@@ -1,20 +1,15 @@
-"""Filters a million records and prints three columns, against converting them and piping through jq."""
+"""Times `anymsg get` as it filters a million records to three columns, beside `anymsg convert` piped through jq."""
 
 import pathlib
 import subprocess
 import tempfile
 
+from timing import timed
+
 from workloads import ANYMSG, BUILD, Workload
 
 RECORDS = 1_000_000
 COLUMNS = (("fare", "float"), ("trip_miles", "float"), ("trip_start_hour", "int64"))
-
-
-def timed(command: list[str], stdin: int | None = None) -> tuple[float, float, int]:
-    """Seconds, peak bytes, and the lines that it printed."""
-    run = subprocess.run(["time", "-f", "%e %M", *command], stdin=stdin, capture_output=True, check=True)
-    seconds, kilobytes = map(float, run.stderr.split())
-    return seconds, kilobytes * 1024, run.stdout.count(b"\n")
 
 
 def measure(workload: Workload, results: dict[str, dict[str, dict[str, float]]]) -> None:
@@ -26,14 +21,15 @@ def measure(workload: Workload, results: dict[str, dict[str, dict[str, float]]])
         tenth, whole = (pathlib.Path(folder, name) for name in ("tenth.tfrecord", "whole.tfrecord"))
         tenth.write_bytes(workload.file.read_bytes() * (RECORDS // count // 10))
         whole.write_bytes(tenth.read_bytes() * 10)
-        get = [str(ANYMSG), "get", *schema, "--where", f"{paths[0]} > 10", "--to", "csv"]
-        _, small_peak, _ = timed([*get, str(tenth), *paths])
-        seconds, peak, lines = min(timed([*get, str(whole), *paths]) for _ in range(3))
-        convert = [str(ANYMSG), "convert", *schema, str(whole), "--to", "jsonl"]
+        get = [ANYMSG, "get", *schema, "--where", f"{paths[0]} > 10", "--to", "csv"]
+        small = timed(*get, tenth, *paths)
+        ours = min(timed(*get, whole, *paths) for _ in range(3))
+        convert = [ANYMSG, "convert", *schema, whole, "--to", "jsonl"]
         with subprocess.Popen(convert, stdout=subprocess.PIPE) as source:
-            assert source.stdout is not None
             jq = ["jq", "-r", f"select({jq_paths[0]} > 10) | [{', '.join(jq_paths)}] | @csv"]
-            jq_seconds, _, jq_lines = timed(jq, source.stdout.fileno())
-    if lines != jq_lines + 1:
-        raise SystemExit(f"get chose {lines - 1} records, and jq {jq_lines}")
-    results["filter"] = {workload.name: {"anymsg": seconds, "jq": jq_seconds, "peak": peak, "tenth peak": small_peak}}
+            theirs = timed(*jq, stdin=source.stdout)
+    our_rows, their_rows = ours.stdout.count(b"\n") - 1, theirs.stdout.count(b"\n")  # Only `get` prints a header.
+    if our_rows != their_rows:
+        raise SystemExit(f"get chose {our_rows} records, and jq {their_rows}")
+    row = {"anymsg": ours.seconds, "jq": theirs.seconds, "peak": ours.peak_bytes, "tenth peak": small.peak_bytes}
+    results["filter"] = {workload.name: row}

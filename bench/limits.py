@@ -1,10 +1,10 @@
 """Times the command on each hostile input of the tests, under their memory cap."""
 
 import pathlib
-import subprocess
 import sys
 import tempfile
 
+from timing import timed
 from workloads import ANYMSG, BUILD
 
 sys.path.append(str(pathlib.Path(__file__).parents[1] / "tests" / "cli"))
@@ -16,10 +16,6 @@ def measure(results):
         case = make_case()
         with tempfile.TemporaryDirectory(dir=BUILD) as folder:
             case.write_files(pathlib.Path(folder))
-            timed = ["time", "-f", "%e %M", ANYMSG, *case.arguments]
-            run = subprocess.run(timed, cwd=folder, input=b"", capture_output=True, preexec_fn=hostile.cap_memory)
-        if run.returncode != case.status:
-            sys.exit(f"{make_case.__name__}: {run.stderr.decode()}")
-        seconds, kilobytes = map(float, run.stderr.splitlines()[-1].split())
-        row = {"seconds": seconds, "peak": kilobytes * 1024}
+            run = timed(ANYMSG, *case.arguments, status=case.status, cwd=folder, input=b"", preexec_fn=hostile.cap_memory)
+        row = {"seconds": run.seconds, "peak": run.peak_bytes}
         results.setdefault("limits", {})[make_case.__name__.replace("_", " ")] = row

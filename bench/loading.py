@@ -2,8 +2,9 @@
 
 import os
 import pathlib
-import subprocess
 import tempfile
+
+from timing import timed
 
 from workloads import ANYMSG
 
@@ -11,18 +12,13 @@ Row = dict[str, float]
 
 
 def best_of_three(root: pathlib.Path, *command: str) -> Row:
-    runs = []
-    for _ in range(3):
-        run = subprocess.run(["time", "-f", "%e %M", *command], cwd=root, capture_output=True, check=True)
-        seconds, kilobytes = map(float, run.stderr.splitlines()[-1].split())
-        runs.append((seconds, kilobytes * 1024))
-    seconds, peak = min(runs)
-    return {"seconds": seconds, "peak": peak}
+    run = min(timed(*command, cwd=root) for _ in range(3))
+    return {"seconds": run.seconds, "peak": run.peak_bytes}
 
 
 def measure(results: dict[str, dict[str, Row]]) -> None:
     root = pathlib.Path(os.environ["GOOGLE_APIS"])
-    # protoc cannot compile the test files of its own compiler together.
+    # Folders named protobuf are left out: they hold protoc's own test files, which it cannot compile together.
     names = sorted(str(path.relative_to(root)) for path in root.rglob("*.proto") if "protobuf" not in path.parts)
     with tempfile.TemporaryDirectory() as folder:
         listing, output = pathlib.Path(folder, "files"), f"{folder}/set.binpb"

@@ -17,6 +17,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 # With its defaults, protarrow refuses the lists inside an absent member of a oneof.
 NULLABLE = protarrow.ProtarrowConfig(list_nullable=True, map_nullable=True, list_value_nullable=True, map_value_nullable=True)
+# This program reads a file in batches, and prints its own peak memory in kilobytes.
 SCAN = """import anymsg, pyarrow, sys
 for batch in pyarrow.RecordBatchReader.from_stream(anymsg.read(sys.argv[3], anymsg.Pool(sys.argv[1])[sys.argv[2]])): pass
 print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
@@ -30,7 +31,7 @@ def main(name: str, schema: str, type_name: str, file: str) -> None:
         report(contestant, min(timeit.repeat(work, number=1, repeat=5)))
 
     data, payloads, start = pathlib.Path(file).read_bytes(), [], 0
-    while start < len(data):
+    while start < len(data):  # A record has an 8-byte length, a 4-byte checksum, the payload and another checksum.
         size = int.from_bytes(data[start : start + 8], "little")
         payloads.append(data[start + 12 : start + 12 + size])
         start += 16 + size

@@ -1,11 +1,11 @@
-"""Tables and a chart, from results[test][input][contestant]."""
+"""Makes the tables and the chart from the measurements, which are held as results[test][input][contestant]."""
 
 import math
 import statistics
 
 PEERS = ("upb", "generated", "dynamic")
 
-# The row's title, the test, our contestant, and the target.
+# Each entry has a row's title, its test, our contestant, and the speedup that we aim for, if any.
 OPERATIONS = [
     ("parse", "parse", "anymsg", 2.2),
     ("borrowing parse", "borrowing parse", "anymsg", None),
@@ -21,7 +21,7 @@ OPERATIONS = [
 ]
 REPEATED = list(dict.fromkeys(test for _, test, _, _ in OPERATIONS))
 
-# The row's title, the test, and the ratio.
+# Each entry has a row's title, its test, and a function that computes the figure from one input's results.
 OTHER_FIGURES = [
     ("memory of a parsed message, to upb's", "memory", lambda r: r["anymsg"] / r["upb"]),
     ("time to load the schema, to `BuildFile`'s", "load", lambda r: r["anymsg"] / r["BuildFile"]),
@@ -103,7 +103,7 @@ def markdown(results, repeats):
 
 
 def chart(results):
-    """A bar for each mean, a dot for each input and a tick for each target, on a log scale."""
+    """Draws a bar for each mean, a dot for each input and a tick for each target, on a log scale."""
     rows = [(t, speedups(results, test, p), target) for t, test, p, target in OPERATIONS if test in results]
     bottom = 46 + 26 * len(rows)
 

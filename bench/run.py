@@ -22,8 +22,8 @@ def parse_arguments():
         metavar="DESCRIPTOR_SET TYPE FILE",
         help="your own input: a set with its imports, a full type name, and a binary or .tfrecord file",
     )
-    parser.add_argument("--only", action="append", default=[], metavar="TEST", help="as the report names it; repeats")
-    parser.add_argument("--runs", type=int, default=3, help="how often to time the operations, for their spread")
+    parser.add_argument("--only", action="append", default=[], metavar="TEST", help="run only this test, such as parse, limits or another in bench/report.py; may be repeated")
+    parser.add_argument("--runs", type=int, default=3, help="how many times to time the operations, to show their spread (3)")
     parser.add_argument("--chart", type=pathlib.Path, metavar="SVG", help="also draw the main table")
     arguments = parser.parse_args()
     if len(arguments.own) not in (0, 3):
@@ -57,22 +57,26 @@ def main():
     subprocess.run(["meson", "configure", BUILD, f"-Dbench_generated={sources}"], check=True)
     build()
 
+    def selected(test):
+        return not arguments.only or test in arguments.only
+
     results = {}
     for workload in chosen:
         print(f"measuring {workload.name}", file=sys.stderr)
         measure(results, workload.name, workload.schema, workload.type, workload.file, *arguments.only)
-        if workload.name == "chicago_taxi" and "stream" in (arguments.only or ["stream"]):
+        is_taxi = workload.name == "chicago_taxi"
+        if (is_taxi or (arguments.own and workload.file.suffix == ".tfrecord")) and selected("stream"):
             streams.measure(workload, results)
-        if workload.name == "chicago_taxi" and "filter" in (arguments.only or ["filter"]):
+        if is_taxi and selected("filter"):
             filtering.measure(workload, results)
-        if workload.name == "chicago_taxi" and "protarrow" in (arguments.only or ["protarrow"]):
+        if is_taxi and selected("protarrow"):
             python = (BUILD.parent / "python/bench/bin/python", workloads.ROOT / "bench/python_tables.py")
             measure(results, workload.name, workload.schema, workload.type, workload.file, program=python)
     for model in [] if arguments.own else workloads.models():
         measure(results, model.name, model.schema, model.type, model.file, *arguments.only)
-    if not arguments.own and "limits" in (arguments.only or ["limits"]):
+    if not arguments.own and selected("limits"):
         limits.measure(results)
-    if not arguments.own and "googleapis" in (arguments.only or ["googleapis"]):
+    if not arguments.own and selected("googleapis"):
         loading.measure(results)
     repeats = [{} for _ in range(arguments.runs - 1)]
     tests = [test for test in report.REPEATED if test in results]

@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 
+from timing import timed
 from workloads import ANYMSG, BUILD
 
 
@@ -15,8 +16,6 @@ def measure(workload, results):
         convert = [ANYMSG, "convert", "-s", workload.schema, "-t", workload.type, file.name, "--to", "jsonl"]
         row = results.setdefault("stream", {}).setdefault(workload.name, {"peak": 0})
         for jobs in ("1", "2") * 2:
-            timed = ["time", "-f", "%e %M", *convert, "--jobs", jobs]
-            usage = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-            seconds, kilobytes = map(float, usage.stderr.split())
-            row[jobs] = min(row.get(jobs, seconds), seconds)
-            row["peak"] = max(row["peak"], kilobytes * 1024)
+            run = timed(*convert, "--jobs", jobs, stdout=subprocess.DEVNULL)
+            row[jobs] = min(row.get(jobs, run.seconds), run.seconds)
+            row["peak"] = max(row["peak"], run.peak_bytes)

@@ -62,7 +62,7 @@ def unwrapped(name, schema, type_name, file):
 
 
 def stream_of(name, schema, type_name, messages):
-    """Many different small messages, which a branch predictor cannot learn as it does one."""
+    """Makes a workload of many different small messages, which a branch predictor cannot learn as it would a single one."""
     workload = Workload(name, schema, type_name, GENERATED / f"{name}.tfrecord")
     lines = "".join(json.dumps(message) + "\n" for message in messages)
     anymsg("convert", workload, "--from", "jsonl", "-", "-o", workload.file, input=lines.encode())
@@ -75,7 +75,7 @@ def single_nodes(graph):
 
 
 def variations(sample):
-    """Each has a random part of the sample's fields, with numbers and strings of random sizes."""
+    """Makes messages that each have a random part of the sample's fields, with numbers and strings of random sizes."""
     rng = random.Random(1)
 
     def vary(value, is_root=False):
@@ -104,7 +104,7 @@ def models():
 
 
 def generated_graph():
-    """A seeded GraphDef, for where there is no corpus."""
+    """Makes a random GraphDef, the same each time, as the input where there is no corpus."""
     GENERATED.mkdir(parents=True, exist_ok=True)
     schema, file = GENERATED / "graph.binpb", GENERATED / "graph.pb"
     subprocess.run(
@@ -132,7 +132,7 @@ def generated_graph():
 
 
 def files_needed(workload):
-    """The file that defines the type and its imports, less those that libprotobuf has built in."""
+    """Names the file that defines the type, and its imports, except those that libprotobuf has built in."""
     convert = [ANYMSG, "convert", "-t", "FileDescriptorSet", "--to", "json", workload.schema]
     files = {f["name"]: f for f in json.loads(subprocess.check_output(convert))["file"]}
 
@@ -147,7 +147,7 @@ def files_needed(workload):
 
 
 def generate_code(workloads):
-    """Returns the sources. Unchanged ones keep their dates, and so are not compiled again."""
+    """Has protoc generate C++ for the workloads, and returns the sources. Unchanged ones keep their dates, and so are not compiled again."""
     fresh = GENERATED / "fresh"
     fresh.mkdir(parents=True, exist_ok=True)
     sources = set()
