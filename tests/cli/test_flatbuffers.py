@@ -87,6 +87,10 @@ class FlatBuffers(CommandTest):
             written = self.ours("in.json", "--to", "flatbuffer", schema="plain.bfbs")
             self.assertEqual(written.index(bytes(ANIMAL["genes"])) % 16, 0)
 
+    def test_bytes_in_a_struct_get_no_alignment_of_their_own(self):
+        self.compile("pixel", "struct Pixel { rgb: [ubyte:3]; } table Image { first: Pixel; }", keep_attributes=False)
+        self.assertIn("  rgb: [ubyte:3];\n", self.text("schema", "pixel.bfbs", "-t", "Pixel"))
+
     def test_printed_schema_compiles_to_the_same(self):
         printed = self.text("schema", "-s", "zoo.bfbs", "-t", "Animal")
         self.compile("again", printed)

@@ -150,7 +150,7 @@ class SchemaReader {
     }
     for (std::size_t i = 0; i < objects_.size(); ++i) {
       for (auto& [field, details] : all_fields[i]) {
-        if (is_byte_list(field) && !has_alignments_) {
+        if (is_byte_list(field) && objects_[i]->role == FlatRole::Table && !has_alignments_) {
           details.flat.alignment = default_byte_alignment;
         }
       }
