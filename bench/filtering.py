@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 
 from timing import timed
-
 from workloads import ANYMSG, BUILD, Workload
 
 RECORDS = 1_000_000

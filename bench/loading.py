@@ -5,7 +5,6 @@ import pathlib
 import tempfile
 
 from timing import timed
-
 from workloads import ANYMSG
 
 Row = dict[str, float]
