@@ -43,9 +43,12 @@ std::string serialize(const pb::Message& message) {
   return bytes;
 }
 
+enum class Contents : std::uint8_t { Any, Portable };
+
 class Filler {
  public:
-  Filler(Random& random, bool is_portable) : random_(random), is_portable_(is_portable) {}
+  Filler(Random& random, Contents contents)
+      : random_(random), is_portable_(contents == Contents::Portable) {}
 
   void fill(pb::Message& message, int depth) {
     const pb::Descriptor& type = *message.GetDescriptor();
@@ -150,12 +153,20 @@ class Filler {
   bool is_portable_;
 };
 
+std::string random_bytes_of(const std::string& type_name, Random& random, Contents contents) {
+  const auto message = create(type_name);
+  Filler(random, contents).fill(*message, 0);
+  return serialize(*message);
+}
+
 }  // namespace
 
-std::string Oracle::random_message(Random& random, bool is_portable) const {
-  const auto message = create(type_name_);
-  Filler(random, is_portable).fill(*message, 0);
-  return serialize(*message);
+std::string Oracle::random_message(Random& random) const {
+  return random_bytes_of(type_name_, random, Contents::Any);
+}
+
+std::string Oracle::random_portable_message(Random& random) const {
+  return random_bytes_of(type_name_, random, Contents::Portable);
 }
 
 std::optional<std::string> Oracle::reserialize(std::string_view bytes) const {

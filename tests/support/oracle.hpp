@@ -17,8 +17,9 @@ class Oracle {
  public:
   explicit Oracle(std::string_view full_type_name) : type_name_(full_type_name) {}
 
-  /// If `is_portable`, the message has no unknown fields or NaN, so JSON and text can carry it.
-  std::string random_message(Random& random, bool is_portable = false) const;
+  std::string random_message(Random& random) const;
+  /// A random message without unknown fields or NaN, so that JSON and text can carry it.
+  std::string random_portable_message(Random& random) const;
 
   /// These three return nothing if libprotobuf rejects the input.
   [[nodiscard]] std::optional<std::string> reserialize(std::string_view bytes) const;

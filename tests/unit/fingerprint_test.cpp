@@ -96,7 +96,7 @@ TEST_CASE("a fingerprint survives re-encoding, and changes when the message does
   Random random(1);
   for (int round = 0; round < 400; ++round) {
     CAPTURE(round);
-    const std::string bytes = Oracle("test.Modern").random_message(random, true);
+    const std::string bytes = Oracle("test.Modern").random_portable_message(random);
     const DynamicMessage message = parse_binary(type("Modern"), bytes).value();
     REQUIRE(of(parse_binary(type("Modern"), reencode(bytes, type("Modern"), random)).value()) ==
             of(message));

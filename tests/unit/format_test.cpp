@@ -1,5 +1,8 @@
 #include <sstream>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <anymsg/output_file.hpp>
 #include <anymsg/transform.hpp>
 
@@ -57,7 +60,8 @@ TEST_CASE("random messages come back from each format, under each wrapper", "[fo
     RecordWriter writer(stream, chosen, {.json = {.indent = round}, .envelope = &envelope});
     while (messages.size() < (chosen.is_stream() ? 3 * round : 1)) {
       messages.push_back(
-          parse_binary(type("Modern"), Oracle("test.Modern").random_message(random, true)).value());
+          parse_binary(type("Modern"), Oracle("test.Modern").random_portable_message(random))
+              .value());
       writer.write(messages.back()).value();
     }
     writer.finish().value();
@@ -192,6 +196,21 @@ TEST_CASE("a file is replaced only when it is committed", "[formats]") {
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
   CHECK(
       error_of(OutputFile::open(folder.path() / "no/such")).ends_with("No such file or directory"));
+}
+
+TEST_CASE("a child process inherits no output file", "[formats]") {
+  const TemporaryFolder folder;
+  for (const std::filesystem::path& path : {folder.path() / "new", {"/dev/null"}, {"/dev/fd/2"}}) {
+    // The file gets the lowest descriptor that is free.
+    const int descriptor = dup(STDERR_FILENO);
+    close(descriptor);
+    const OutputFile file = OutputFile::open(path).value();
+    CHECK(fcntl(descriptor, F_GETFD) == FD_CLOEXEC);
+  }
+}
+
+TEST_CASE("a descriptor's number does not wrap around", "[formats]") {
+  CHECK(OutputFile::open("/dev/fd/99999999999").error().code == ErrorCode::Io);
 }
 
 TEST_CASE("records are transformed in order on any number of threads", "[formats]") {

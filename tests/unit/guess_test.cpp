@@ -43,13 +43,15 @@ TEST_CASE("each kind of evidence decides between two types", "[guessing]") {
 
 TEST_CASE("random messages find their type, and random bytes none", "[guessing]") {
   Random random(3);
+  int clear_guesses = 0;
   for (int round = 0; round < 200; ++round) {
     const std::string name = round % 2 == 0 ? "test.Modern" : "test.Known";
-    const std::string bytes = Oracle(name).random_message(random, true);
+    const std::string bytes = Oracle(name).random_portable_message(random);
     CAPTURE(round);
     const TypeRanking ranking = guess_type(pool(), bytes);
     if (ranking.confidence == Confidence::Clear) {
       REQUIRE(ranking.guesses.front().type.full_name() == name);
+      ++clear_guesses;
     }
     if (bytes.size() > 500) REQUIRE(best_of(pool(), bytes) == name);
 
@@ -57,6 +59,7 @@ TEST_CASE("random messages find their type, and random bytes none", "[guessing]"
     for (char& byte : noise) byte = static_cast<char>(random());
     REQUIRE(best_of(pool(), noise) == "no fit");
   }
+  CHECK(clear_guesses > 100);
 }
 
 TEST_CASE("a long list does not hide the field that tells many types apart", "[guessing]") {

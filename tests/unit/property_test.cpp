@@ -87,7 +87,7 @@ TEST_CASE("JSON and text pass to and from libprotobuf", "[properties]") {
   Random random(3);
   for (int round = 0; round < rounds; ++round) {
     CAPTURE(name, round);
-    const std::string bytes = oracle.random_message(random, true);
+    const std::string bytes = oracle.random_portable_message(random);
     const DynamicMessage message = parse(name, bytes);
     REQUIRE(oracle.from_text(to_text(message, {.allow_partial = true}).value()) == bytes);
     REQUIRE(make(name, oracle.to_text(bytes)) == message);
@@ -172,7 +172,7 @@ TEST_CASE("a masked parse gives what trimming a whole parse does", "[properties]
     }
     CAPTURE(name, round, paths);
     const std::string bytes =
-        Oracle(name).random_message(random, true) + Oracle(name).random_message(random, true);
+        Oracle(name).random_portable_message(random) + Oracle(name).random_portable_message(random);
     DynamicMessage expected = parse(name, bytes);
     FieldMask::compile(type(name), paths).value().trim(expected);
     const ParseMask mask = ParseMask::compile(type(name), paths).value();
@@ -199,7 +199,7 @@ TEST_CASE("both tokenizers of JSON agree, on damaged documents too", "[propertie
   Random random(8);
   for (int round = 0; round < 10 * rounds; ++round) {
     const DynamicMessage message =
-        parse("Modern", Oracle("test.Modern").random_message(random, true));
+        parse("Modern", Oracle("test.Modern").random_portable_message(random));
     std::string json = to_json(message, {.indent = random() % 2}).value();
     if (round % 4 != 0) json = damage(json, random);
     CAPTURE(json);

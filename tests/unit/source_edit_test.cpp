@@ -75,7 +75,7 @@ TEST_CASE("an edit in place gives the message that an edit in memory does", "[ed
   const std::string name = GENERATE("test.Modern", "test.Legacy");
   Random random(1);
   const auto random_message = [&] {
-    return parse_binary(type(name), Oracle(name).random_message(random, true),
+    return parse_binary(type(name), Oracle(name).random_portable_message(random),
                         {.allow_partial = true})
         .value();
   };
