@@ -92,7 +92,7 @@ unit_topics = {
   'vectors': 'vector_test.cpp',
 }
 catch_main = static_library('catch_main', 'support/catch_main.cpp', cpp_args: '-O0', dependencies: catch_dep)
-unit_sources = [flatbuffers_classes, 'support/heap.cpp']
+unit_sources = [flatbuffers_classes, 'support/heap.cpp', 'release_0_1/api_test.cpp']
 foreach topic, file : unit_topics
   unit_sources += 'unit' / file
 endforeach

@@ -41,6 +41,9 @@ class ANYMSG_API DescriptorPool {
   Result<MessageType> message_type(std::string_view name) const;
   Result<EnumType> enum_type(std::string_view name) const;
   Result<Service> service(std::string_view name) const;
+  /// Takes the path of a gRPC call (`/shop.Shop/Buy`), or `shop.Shop.Buy`. The service is found as
+  /// by `service`.
+  Result<Method> method(std::string_view name) const;
 
   [[nodiscard]] std::optional<MessageType> find_message_type(std::string_view full_name) const;
   [[nodiscard]] std::optional<Field> find_extension(std::string_view full_name) const;

@@ -85,12 +85,12 @@ class ANYMSG_API Differ {
 
   /// A record of a stream. One that could not be read has no message, and counts as equal to any
   /// other.
-  struct Record {
+  struct ParsedRecord {
     std::uint64_t number = 0;
     std::optional<DynamicMessage> message{};
   };
   /// Returns the next record, or an empty optional after the last.
-  using Source = std::function<std::optional<Record>()>;
+  using Source = std::function<std::optional<ParsedRecord>()>;
 
   /// Compares two streams in order, and finds its place again after up to 1,000 records, or 64 MiB
   /// of messages, that only one of them has. `on_change` gets the record's number in the second

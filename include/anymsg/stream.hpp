@@ -92,7 +92,8 @@ struct Record {
   std::uint64_t offset = 0;  ///< Where `bytes` starts.
   std::uint64_t line = 0;    ///< In a stream of JSON, from 1.
   std::uint64_t column = 1;
-  /// The exact format. A reader always sets it, and it then overrides `format`.
+  /// Can name any format, where `format` names only three, and overrides it if set. A reader always
+  /// sets it, to the base of its own format.
   std::optional<BaseFormat> base{};
 };
 

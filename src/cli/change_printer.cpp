@@ -26,6 +26,14 @@ const Look& look_of(const Change& change) {
   return looks.at(static_cast<std::size_t>(change.kind));
 }
 
+/// Whether both values are bytes, or a FlatBuffers vector of them.
+bool changes_bytes(const Change& change) {
+  if (!change.field || !change.before || !change.after) return false;
+  const Kind element = change.field->kind();
+  return change.before->kind() == Kind::Bytes ||
+         (change.before->kind() == Kind::List && (element == Kind::UInt8 || element == Kind::Int8));
+}
+
 }  // namespace
 
 ChangePrinter::ChangePrinter(const DiffCommand& command)
@@ -38,8 +46,12 @@ void ChangePrinter::print(const Change& change, std::uint64_t record) {
   has_printed_ = true;
   file_.write(text);
   const bool is_payload = change.field && change.field->full_name() == "google.protobuf.Any.value";
-  if (is_payload && !command_.diff.inside_any && !std::exchange(has_advised_, true)) {
+  if (is_payload && !command_.diff.inside_any && !std::exchange(has_advised_of_any_, true)) {
     note("payloads of Any differ; --inside-any compares them as messages");
+  }
+  if (!is_payload && command_.diff.tolerance > 0 && !command_.diff.bytes_as &&
+      changes_bytes(change) && !std::exchange(has_advised_of_numbers_, true)) {
+    note("bytes differ; --tolerance applies to them only with --as, such as --as f32");
   }
 }
 
@@ -60,14 +72,12 @@ std::string ChangePrinter::json_of(const Change& change, const Value& value,
 std::optional<BytesDifference> ChangePrinter::summary_of(const Change& change) const {
   if (!change.field || !change.before || !change.after) return std::nullopt;
   const Kind kind = change.before->kind();
-  const bool is_byte_list = kind == Kind::List && (change.field->kind() == Kind::UInt8 ||
-                                                   change.field->kind() == Kind::Int8);
-  if (kind != Kind::String && kind != Kind::Bytes && !is_byte_list) return std::nullopt;
+  if (kind != Kind::String && !changes_bytes(change)) return std::nullopt;
   const auto before = change.before->as<std::string_view>();
   const auto after = change.after->as<std::string_view>();
   std::optional<NumberType> type = command_.diff.bytes_as;
   if (kind == Kind::String) type.reset();
-  if (!type && std::max(before.size(), after.size()) <= (is_byte_list ? 8 : longest_shown)) {
+  if (!type && std::max(before.size(), after.size()) <= (kind == Kind::List ? 8 : longest_shown)) {
     return std::nullopt;
   }
   return compare_bytes(before, after, type, command_.diff.tolerance);

@@ -36,7 +36,8 @@ class ChangePrinter {
   Output file_;
   bool has_colour_;
   bool has_printed_ = false;
-  bool has_advised_ = false;
+  bool has_advised_of_any_ = false;
+  bool has_advised_of_numbers_ = false;
 };
 
 }  // namespace anymsg::cli

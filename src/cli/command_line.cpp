@@ -5,12 +5,12 @@
 #include <cctype>
 #include <charconv>
 #include <limits>
-#include <sstream>
 
 #include <CLI/CLI.hpp>
 
 #include "reference.hpp"
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -61,19 +61,12 @@ void add_number_type(CLI::App& app, std::optional<NumberType>& type, const std::
       ->type_name("NUMBER");
 }
 
-std::vector<std::string> split_choices(const std::string& choices) {
-  std::vector<std::string> each;
-  std::istringstream in(choices);
-  for (std::string choice; std::getline(in, choice, '|');) each.push_back(choice);
-  return each;
-}
-
 /// Adds a flag whose value is one of `choices`, which are given as `a|b|c`.
 CLI::Option* add_choice(CLI::App& app, const std::string& flag, const std::string& choices,
                         const std::function<void(const std::string&)>& choose,
                         const std::string& summary) {
   return app.add_option_function<std::string>(flag, choose, summary)
-      ->check(CLI::IsMember(split_choices(choices)).description(""))
+      ->check(CLI::IsMember(split_list(choices, '|')).description(""))
       ->type_name(choices);
 }
 
@@ -298,6 +291,11 @@ void add_flags(CLI::App& app, GuessCommand& command) {
 
 void add_flags(CLI::App& app, SchemaCommand& command) {
   add_schema_flags(app, command.schema);
+  const auto add_paths = [&command](const std::vector<std::string>& paths) {
+    command.schema.paths.insert(command.schema.paths.end(), paths.begin(), paths.end());
+  };
+  app.add_option_function<std::vector<std::string>>("FILE", add_paths, "Schemas, as for -s")
+      ->type_name("");
   app.get_option("--type")->description("Print this message, enum or service");
   add_output_flag(app, command.output);
   const auto choose = [&command](const std::string& name) { command.to = name; };
@@ -324,7 +322,7 @@ std::vector<ArgumentHelp> describe_arguments(const CLI::App& app) {
       for (const std::string_view name : Format::names()) help.choices.emplace_back(name);
     } else if (std::ranges::any_of(help.value_name,
                                    [](unsigned char c) { return std::islower(c) != 0; })) {
-      help.choices = split_choices(help.value_name);  // From add_choice.
+      help.choices = split_list(help.value_name, '|');  // From add_choice.
     }
     arguments.push_back(std::move(help));
   }

@@ -5,6 +5,7 @@
 #include "inputs.hpp"
 #include "output_name.hpp"
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -12,11 +13,9 @@ namespace {
 DiffOptions options_of(const DiffCommand& command) {
   DiffOptions options = command.diff;
   for (const std::string& key : command.keys) {
-    const std::size_t equals = key.rfind('=');
-    if (equals == key.npos) {
-      throw CommandError("--key takes LIST=FIELD, such as graph_def.node=name, not " + key);
-    }
-    options.keys.push_back({key.substr(0, equals), key.substr(equals + 1)});
+    const auto [list, field] =
+        split_assignment(key, "--key takes LIST=FIELD, such as graph_def.node=name, not ");
+    options.keys.push_back({list, field});
   }
   return options;
 }
@@ -26,7 +25,7 @@ class RecordSource {
  public:
   RecordSource(Input& input, const MessageType& type) : input_(input), type_(type) {}
 
-  std::optional<Differ::Record> next(const RecordSource& other) {
+  std::optional<Differ::ParsedRecord> next(const RecordSource& other) {
     if (!ahead_ && !is_done_) {
       DynamicMessage message(type_);
       const std::optional<Record> record = input_.next(message);
@@ -40,13 +39,13 @@ class RecordSource {
     ++count_;
     if (!is_unknown) return std::exchange(ahead_, std::nullopt);
     ++gaps_given_;
-    return Differ::Record{};
+    return Differ::ParsedRecord{};
   }
 
  private:
   Input& input_;
   const MessageType& type_;
-  std::optional<Differ::Record> ahead_;
+  std::optional<Differ::ParsedRecord> ahead_;
   std::uint64_t count_ = 0;
   std::uint64_t gaps_given_ = 0;
   bool is_done_ = false;

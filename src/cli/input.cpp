@@ -7,6 +7,7 @@
 
 #include "advice.hpp"
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -141,7 +142,7 @@ void Input::note_dropped() {
   if (losses_ != nullptr) {
     losses_->add(dropped_);
     const std::string_view text = format_.base() == BaseFormat::Text ? reader_.first_bytes() : "";
-    if (find_bare(text, '#', false) != text.npos) losses_->commented_files.insert(name());
+    if (find_bare(text, '#') != text.npos) losses_->commented_files.insert(name());
   }
   dropped_.clear();
 }

@@ -7,6 +7,7 @@
 
 #include "advice.hpp"
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -92,11 +93,9 @@ DebugJsonOptions Inputs::style_for(const ShowingCommand& command, const MessageT
   add_redaction(style, type);
   std::vector<DecodedPaths::Entry> entries;
   for (const std::string& text : command.decode) {
-    const std::size_t equals = find_bare(text, '=', true);
-    if (equals == text.npos) throw CommandError("--decode takes PATH=TYPE, not " + text);
-    const std::string name = text.substr(equals + 1);
+    const auto [path, name] = split_assignment(text, "--decode takes PATH=TYPE, not ");
     const Result<MessageType> own = type.pool().message_type(name);
-    entries.push_back({text.substr(0, equals), own ? *own : schemas_.find(name)});
+    entries.push_back({path, own ? *own : schemas_.find(name)});
   }
   if (!entries.empty()) {
     style.decode = &decoded_.emplace(DecodedPaths::compile(type, entries).value());

@@ -5,15 +5,16 @@
 #include <anymsg/any.hpp>
 
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
 
 std::string without_subscripts(std::string_view path) {
   std::string field;
-  for (std::size_t open = 0; (open = find_bare(path, '[', false)) != path.npos;) {
+  for (std::size_t open = 0; (open = find_bare(path, '[')) != path.npos;) {
     field += path.substr(0, open);
-    path.remove_prefix(std::min(find_bare(path, ']', false), path.size() - 1) + 1);
+    path.remove_prefix(std::min(find_bare(path, ']'), path.size() - 1) + 1);
   }
   return field.append(path);
 }
@@ -37,27 +38,6 @@ void warn_by_field(const std::set<std::string>& paths, const std::string& before
 }
 
 }  // namespace
-
-std::size_t find_bare(std::string_view text, char wanted, bool skips_brackets) {
-  char closer = '\0';
-  std::size_t open_brackets = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (closer != '\0') {
-      if (c == '\\') ++at;
-      if (c == closer) closer = '\0';
-    } else if (c == '"' || c == '\'') {
-      closer = c;
-    } else if (c == wanted && open_brackets == 0) {
-      return at;
-    } else if (c == '[' && skips_brackets) {
-      ++open_brackets;
-    } else if (c == ']' && open_brackets > 0) {
-      --open_brackets;
-    }
-  }
-  return text.npos;
-}
 
 void TextLosses::add(std::span<const DroppedValue> dropped) {
   for (const DroppedValue& value : dropped) {

@@ -1,11 +1,9 @@
 // Warnings about data that is in the input but will not be in the output.
 #pragma once
 
-#include <cstddef>
 #include <set>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include <anymsg/dropped_value.hpp>
 #include <anymsg/message.hpp>
@@ -29,8 +27,5 @@ void warn_of_reserved_names(std::span<const DroppedValue> dropped, const std::st
 
 /// Warns if a FlatBuffers message had data that its schema does not describe.
 void warn_of_unseen_data(MessageView message, const std::string& place);
-
-/// The first position of `wanted` that is outside quotes, and also outside brackets if so asked.
-std::size_t find_bare(std::string_view text, char wanted, bool skips_brackets);
 
 }  // namespace anymsg::cli

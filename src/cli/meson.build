@@ -32,7 +32,7 @@ lines = []
 foreach name : [
   'advice', 'bundled', 'change_printer', 'conversion', 'convert', 'diff', 'dump', 'get', 'guess',
   'hash', 'input', 'inputs', 'losses', 'main', 'merge', 'output', 'output_name', 'reference',
-  'report', 'schema', 'schemas', 'set', 'signals', 'size', 'terminal',
+  'report', 'schema', 'schemas', 'set', 'signals', 'size', 'splitting', 'terminal',
 ]
   lines += '#include "@0@.cpp"'.format(name)
 endforeach

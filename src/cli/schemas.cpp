@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -19,12 +19,7 @@ std::vector<MessageType> own_types_of(const DescriptorPool& pool) {
 std::vector<std::string> split_import_paths(const std::string& list) {
   std::error_code ignored;
   if (list.empty() || std::filesystem::is_directory(list, ignored)) return {list};
-  std::vector<std::string> paths;
-  std::istringstream in(list);
-  for (std::string path; std::getline(in, path, ':');) {
-    if (!path.empty()) paths.push_back(path);
-  }
-  return paths;
+  return split_list(list, ':');
 }
 
 DescriptorPool load(const SchemaFlags& flags, SchemaUse use) {

@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "conversion.hpp"
 #include "report.hpp"
+#include "splitting.hpp"
 
 namespace anymsg::cli {
 namespace {
@@ -28,10 +29,8 @@ std::deque<Edit> compile_edits(const MessageType& type, const SetCommand& comman
     edits.emplace_back(FieldPath::compile(type, path).value(), std::nullopt);
   }
   for (const std::string& assignment : command.assignments) {
-    const std::size_t equals = find_bare(assignment, '=', true);
-    if (equals == assignment.npos) throw CommandError("expected PATH=VALUE, found " + assignment);
-    edits.emplace_back(FieldPath::compile(type, assignment.substr(0, equals)).value(),
-                       assignment.substr(equals + 1));
+    const auto [path, value] = split_assignment(assignment, "expected PATH=VALUE, found ");
+    edits.emplace_back(FieldPath::compile(type, path).value(), value);
   }
   if (edits.empty()) throw CommandError("give at least one PATH=VALUE or --clear PATH");
   return edits;

@@ -22,7 +22,7 @@ class Lookahead {
 
   /// Returns null if the index is past the end of the stream, past a failure to read, or too far
   /// ahead to hold. The failure is thrown once all the records before it have been popped.
-  const Differ::Record* at(std::size_t index) {
+  const Differ::ParsedRecord* at(std::size_t index) {
     while (records_.size() <= index && !is_done_ &&
            (bytes_ < window_bytes || records_.size() < 2)) {
       read();
@@ -42,12 +42,12 @@ class Lookahead {
   }
 
  private:
-  static std::size_t size_of(Differ::Record& record) {
+  static std::size_t size_of(Differ::ParsedRecord& record) {
     return record.message ? Access::context(*record.message).arena->reserved() : 0;
   }
 
   void read() {
-    std::optional<Differ::Record> record;
+    std::optional<Differ::ParsedRecord> record;
     try {
       record = source_();
     } catch (...) {
@@ -58,7 +58,7 @@ class Lookahead {
   }
 
   const Differ::Source& source_;
-  std::deque<Differ::Record> records_;
+  std::deque<Differ::ParsedRecord> records_;
   std::size_t bytes_ = 0;
   bool is_done_ = false;
   std::exception_ptr failure_;
@@ -70,8 +70,8 @@ class Lookahead {
 Pairing find_gap(const Differ& differ, Lookahead& before, Lookahead& after) {
   constexpr std::size_t most_mixed = 8;
   const auto meets = [&](Pairing at) {
-    const Differ::Record* const old_one = before.at(at.before);
-    const Differ::Record* const new_one = after.at(at.after);
+    const Differ::ParsedRecord* const old_one = before.at(at.before);
+    const Differ::ParsedRecord* const new_one = after.at(at.after);
     if (old_one == nullptr || new_one == nullptr) {
       return at.before == at.after && before.ends_at(at.before) && after.ends_at(at.after);
     }
@@ -100,7 +100,7 @@ void Differ::compare_streams(
   Lookahead old_records(before);
   Lookahead new_records(after);
   const auto take_alone = [&](Lookahead& records, ChangeKind kind) {
-    if (const Record& record = *records.at(0); record.message) {
+    if (const ParsedRecord& record = *records.at(0); record.message) {
       Change change{.kind = kind};
       if (redacts(plan_->options)) {
         change.payloads = {
@@ -113,8 +113,8 @@ void Differ::compare_streams(
     records.pop();
   };
   const auto take_pair = [&](bool may_differ) {
-    const Record& old_one = *old_records.at(0);
-    const Record& new_one = *new_records.at(0);
+    const ParsedRecord& old_one = *old_records.at(0);
+    const ParsedRecord& new_one = *new_records.at(0);
     if (may_differ && old_one.message && new_one.message) {
       compare(*old_one.message, *new_one.message,
               [&](const Change& change) { on_change(change, old_one.number); });

@@ -75,6 +75,20 @@ Result<Service> DescriptorPool::service(std::string_view name) const {
   });
 }
 
+Result<Method> DescriptorPool::method(std::string_view name) const {
+  return guarded([&] {
+    const std::string_view path = name.substr(name.starts_with('/') ? 1 : 0);
+    const std::size_t split = path.find_last_of("/.");
+    if (split == path.npos) {
+      fail(ErrorCode::UnknownType, excerpt(name), " lacks a service; write Service/Method");
+    }
+    const Service owner = value_or_fail(service(path.substr(0, split)));
+    const std::string_view own_name = path.substr(split + 1);
+    if (const std::optional<Method> found = owner.find_method(own_name)) return *found;
+    fail(ErrorCode::UnknownType, owner.full_name(), " has no method ", excerpt(own_name));
+  });
+}
+
 std::optional<MessageType> DescriptorPool::find_message_type(std::string_view full_name) const {
   const MessageDef* const type = def_->find_message(full_name);
   return type != nullptr ? std::optional(MessageType(type)) : std::nullopt;

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import pty
 import struct
 
 from support import ROOT, CommandTest
@@ -87,6 +86,9 @@ class Inspecting(CommandTest):
             ["~ data: 2 of 4 f32 values differ, the first at byte 4; largest error 2"],
         )
         self.assertEqual(self.m("diff", "a.json", "b.json", *as_floats[:-1], "2"), "")
+        as_bytes = ("diff", "-s", "m.proto", "a.json", "b.json", "--hex", "data")
+        self.assertIn("only with --as", self.run_anymsg(*as_bytes, "--tolerance", "2", status=1).stderr)
+        self.assertEqual(self.run_anymsg(*as_bytes, status=1).stderr, "")
         self.assertEqual(
             self.differences({"s": "a" * 200 + "b"}, {"s": "a" * 200 + "c"}), ['~ s: 1 of 201 bytes differs, at byte 200: "b" -> "c"']
         )
@@ -106,11 +108,9 @@ class Inspecting(CommandTest):
 
     def test_a_terminal_gets_colours_unless_refused(self):
         def shown(**environment):
-            reader, writer = pty.openpty()
-            self.run_anymsg("dump", "-s", "m.proto", "m.json", "--indent", "0", stdout=writer, env=environment)
-            os.close(writer)
-            with os.fdopen(reader, "rb", buffering=0) as terminal:
-                return terminal.read(1000)
+            screen, terminal = self.open_terminal()
+            self.run_anymsg("dump", "-s", "m.proto", "m.json", "--indent", "0", stdout=terminal, env=environment)
+            return os.read(screen, 1000)
 
         self.write("m.json", r'{"id": 1, "s": "\":"}')
         self.assertEqual(shown(), b'{\x1b[1;34m"id"\x1b[0m:\x1b[36m1\x1b[0m,\x1b[1;34m"s"\x1b[0m:\x1b[32m"\\":"\x1b[0m}\r\n')

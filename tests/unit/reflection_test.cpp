@@ -74,6 +74,19 @@ TEST_CASE("FlatBuffers attributes are options", "[reflection]") {
   CHECK(inner.file() == flat.files().at(0));
 }
 
+TEST_CASE("a method is found by its gRPC path or its name", "[reflection]") {
+  for (const char* const name :
+       {"/shop.Bank/Open", "shop.Bank/Open", "shop.Bank.Open", "Bank.Open"}) {
+    CHECK(shop().method(name).value().full_name() == "shop.Bank.Open");
+  }
+  CHECK(error_of(shop().method("/shop.Bank/Rob")) == R"(shop.Bank has no method "Rob")");
+  CHECK(error_of(shop().method("/shop.Tank/Open")) == error_of(shop().service("shop.Tank")));
+  CHECK(error_of(shop().method("Open")) == R"("Open" lacks a service; write Service/Method)");
+  for (const char* const name : {"", "/", "//", ".", "/shop.Bank/"}) {
+    CHECK_FALSE(shop().method(name));
+  }
+}
+
 TEST_CASE("a method says which type it lacks", "[reflection]") {
   const DescriptorPool pool =
       pool_of(R"(import "b.proto"; message M {} service S { rpc R(M) returns (B); })");

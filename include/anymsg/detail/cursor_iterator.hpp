@@ -11,7 +11,7 @@ namespace anymsg::detail {
 
 /// The result of `operator->`: it holds an element that was made on demand and has no address.
 template <class Element>
-struct Arrow {
+struct PointerProxy {
   Element element;
   const Element* operator->() const noexcept { return &element; }
 };
@@ -31,7 +31,7 @@ class CursorIterator {
   CursorIterator(Range range, std::size_t cursor) : range_(std::move(range)), cursor_(cursor) {}
 
   Element operator*() const { return range_.element_at(cursor_); }
-  Arrow<Element> operator->() const { return {**this}; }
+  PointerProxy<Element> operator->() const { return {**this}; }
 
   CursorIterator& operator++() {
     cursor_ = range_.cursor_after(cursor_);

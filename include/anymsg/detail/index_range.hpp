@@ -23,7 +23,7 @@ class IndexIterator {
   using iterator_category = std::random_access_iterator_tag;
   using value_type = Element;
   using reference = Element;
-  using pointer = Arrow<Element>;
+  using pointer = PointerProxy<Element>;
   using difference_type = std::ptrdiff_t;
 
   IndexIterator() = default;
