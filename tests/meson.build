@@ -66,7 +66,6 @@ test_support = declare_dependency(
 
 unit_topics = {
   'accessors': 'accessor_test.cpp',
-  'api': 'api_test.cpp',
   'binary': 'binary_test.cpp',
   'containers': 'container_test.cpp',
   'diff': 'diff_test.cpp',
@@ -92,12 +91,27 @@ unit_topics = {
   'vectors': 'vector_test.cpp',
 }
 catch_main = static_library('catch_main', 'support/catch_main.cpp', cpp_args: '-O0', dependencies: catch_dep)
-unit_sources = [flatbuffers_classes, 'support/heap.cpp', 'release_0_1/api_test.cpp']
+
+# These show what a user's source file can compile, so each is compiled by itself.
+api_tests = static_library(
+  'api_tests', 'release_0_1/api_test.cpp', 'unit/api_test.cpp',
+  dependencies: [test_support.partial_dependency(compile_args: true, includes: true), catch_dep],
+)
+
+# The others are compiled several at a time, which saves reading the same headers again for each.
+# So private names must differ within the folder.
+unit_sources = [flatbuffers_classes, 'support/heap.cpp']
 foreach topic, file : unit_topics
   unit_sources += 'unit' / file
 endforeach
-unit_tests = executable('unit-tests', unit_sources, link_with: catch_main, dependencies: [test_support, catch_dep, xxhash_dep])
-foreach topic, file : unit_topics
+unit_tests = executable(
+  'unit-tests', unit_sources,
+  link_whole: api_tests,
+  link_with: catch_main,
+  dependencies: [test_support, catch_dep, xxhash_dep],
+  override_options: ['unity=on', 'unity_size=9'],
+)
+foreach topic : ['api'] + unit_topics.keys()
   test(topic, unit_tests, args: ['[@0@]'.format(topic)], suite: 'unit', timeout: 600)
 endforeach
 test('vectors, portable', unit_tests, args: '[vectors],[streams]', env: {'ANYMSG_PORTABLE': '1'}, suite: 'unit', timeout: 600)
@@ -135,6 +149,8 @@ foreach suite, topics : python_suites
       },
       depends: [anymsg_cli, examples, unit_tests],
       suite: topic == 'streams' ? [suite, 'threads'] : [suite],
+      # The slowest start first, so that they do not run alone at the end.
+      priority: topic in ['limits', 'csharp'] ? 1 : 0,
       timeout: 600,
     )
   endforeach

@@ -5,33 +5,35 @@
 namespace anymsg::test {
 namespace {
 
-std::string error_for(std::string_view type_name, const std::string& bytes) {
+std::string binary_error(std::string_view type_name, const std::string& bytes) {
   return error_of(parse_binary(type(type_name), bytes));
 }
 
 TEST_CASE("binary errors give the cause, path and offset", "[binary]") {
   const std::string item = bytes_field(31, bytes_field(2, "name"));
   const std::string whole = bytes_field(18, item + item);
-  CHECK(error_for("Modern", whole.substr(0, whole.size() - 2)) ==
+  CHECK(binary_error("Modern", whole.substr(0, whole.size() - 2)) ==
         "child.items[1].name: byte 15: declares 4 bytes, 2 remain");
-  CHECK(error_for("Modern", whole.substr(0, 12)) == "child: byte 0: declares 18 bytes, 9 remain");
-  CHECK(error_for("Modern", bytes_field(17, hex("12 05 61")) + hex("08 01")) ==
+  CHECK(binary_error("Modern", whole.substr(0, 12)) ==
+        "child: byte 0: declares 18 bytes, 9 remain");
+  CHECK(binary_error("Modern", bytes_field(17, hex("12 05 61")) + hex("08 01")) ==
         "item.name: byte 3: declares 5 bytes, 1 remains in the enclosing field");
-  CHECK(error_for("Modern",
-                  bytes_field(41, bytes_field(1, "k") + bytes_field(2, hex("12 02 61 ff")))) ==
+  CHECK(binary_error("Modern",
+                     bytes_field(41, bytes_field(1, "k") + bytes_field(2, hex("12 02 61 ff")))) ==
         R"(items_by_name["k"].name: byte 11: the string is not UTF-8)");
-  CHECK(error_for("Modern", hex("08 80")) == "i32: byte 0: a varint is cut short");
-  CHECK(error_for("Modern", hex("08") + repeat("\x80", 10) + "\x01") ==
+  CHECK(binary_error("Modern", hex("08 80")) == "i32: byte 0: a varint is cut short");
+  CHECK(binary_error("Modern", hex("08") + repeat("\x80", 10) + "\x01") ==
         "i32: byte 0: a varint has more than ten bytes");
-  CHECK(error_for("Modern", hex("08 01 00")) == "byte 2: a tag has field number 0");
-  CHECK(error_for("Modern", hex("0f")) == "byte 0: field 1 has wire type 7, which does not exist");
-  CHECK(error_for("Modern", hex("0c")) == "byte 0: group 1 ends but is not open");
-  CHECK(error_for("Modern", hex("3d 01")) == "f32: byte 0: needs 4 bytes, 1 remains");
-  CHECK(error_for("Modern", bytes_field(25, "abcde")) ==
+  CHECK(binary_error("Modern", hex("08 01 00")) == "byte 2: a tag has field number 0");
+  CHECK(binary_error("Modern", hex("0f")) ==
+        "byte 0: field 1 has wire type 7, which does not exist");
+  CHECK(binary_error("Modern", hex("0c")) == "byte 0: group 1 ends but is not open");
+  CHECK(binary_error("Modern", hex("3d 01")) == "f32: byte 0: needs 4 bytes, 1 remains");
+  CHECK(binary_error("Modern", bytes_field(25, "abcde")) ==
         "singles: byte 0: a packed run of 4-byte values has 5 bytes");
-  CHECK(error_for("Item", hex("4a 09 00")) ==
+  CHECK(binary_error("Item", hex("4a 09 00")) ==
         "<unknown field 9>: byte 0: declares 9 bytes, 1 remains");
-  CHECK(error_for("Legacy", hex("43 08 01")) == "part: byte 3: group 8 has no end tag");
+  CHECK(binary_error("Legacy", hex("43 08 01")) == "part: byte 3: group 8 has no end tag");
 }
 
 TEST_CASE("a failed parse keeps what came before", "[binary]") {
@@ -45,9 +47,9 @@ TEST_CASE("a failed parse keeps what came before", "[binary]") {
 
 TEST_CASE("required fields are checked after all merging", "[binary]") {
   const std::string inner = bytes_field(3, bytes_field(1, "k"));
-  CHECK(error_for("Needy", hex("08 01") + bytes_field(2, hex("08 01") + inner)) ==
+  CHECK(binary_error("Needy", hex("08 01") + bytes_field(2, hex("08 01") + inner)) ==
         R"(rest[0].named["k"].id: this required field is missing)");
-  CHECK(error_for("Legacy", bytes_field(13, "") + bytes_field(13, hex("08 01"))) == "no error");
+  CHECK(binary_error("Legacy", bytes_field(13, "") + bytes_field(13, hex("08 01"))) == "no error");
   CHECK(parse_binary(type("Needy"), "", {.allow_partial = true}).has_value());
 
   std::string out = "kept";

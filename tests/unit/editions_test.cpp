@@ -21,7 +21,7 @@ MessageType load(const std::string& file) {
   return PoolBuilder().add_file_descriptor(file).build().value().message_type("M").value();
 }
 
-constexpr std::string_view sample = R"(
+constexpr std::string_view sample_file = R"(
   name: "e.proto"
   enum_type { name: "E" value { name: "ZERO" number: 0 } }
   message_type {
@@ -35,7 +35,7 @@ constexpr std::string_view sample = R"(
 
 TEST_CASE("each feature changes what it should", "[editions]") {
   const std::string file =
-      editions_file(GENERATE(+edition_2023, +edition_2024, 1002, 9999), sample);
+      editions_file(GENERATE(+edition_2023, +edition_2024, 1002, 9999), sample_file);
   const auto bytes = [](const std::string& schema, std::string_view text) {
     return to_binary(parse_text(load(schema), text).value()).value();
   };
@@ -96,9 +96,10 @@ TEST_CASE("an enum value may have a name of its own in JSON", "[editions]") {
 }
 
 TEST_CASE("an unknown edition is an error", "[editions]") {
-  CHECK(error_of(PoolBuilder().add_file_descriptor(editions_file(1003, sample), "x").build()) ==
-        "x: e.proto: its edition, number 1003 in descriptor.proto, is unknown; editions 2023, 2024 "
-        "and 2026 are supported");
+  CHECK(
+      error_of(PoolBuilder().add_file_descriptor(editions_file(1003, sample_file), "x").build()) ==
+      "x: e.proto: its edition, number 1003 in descriptor.proto, is unknown; editions 2023, 2024 "
+      "and 2026 are supported");
 }
 
 TEST_CASE("proto3 may use an editions enum, and names that differ by an underscore", "[editions]") {
@@ -112,7 +113,7 @@ TEST_CASE("proto3 may use an editions enum, and names that differ by an undersco
     })");
   const DescriptorPool both = PoolBuilder()
                                   .add_file_descriptor(user)
-                                  .add_file_descriptor(editions_file(edition_2023, sample))
+                                  .add_file_descriptor(editions_file(edition_2023, sample_file))
                                   .build()
                                   .value();
   const auto message = parse_binary(both.message_type("User").value(), hex("08 07 10 01 18 02"));

@@ -7,37 +7,37 @@
 namespace anymsg::test {
 namespace {
 
-std::string error_for(std::string_view json, std::string_view type_name = "Modern") {
+std::string json_error(std::string_view json, std::string_view type_name = "Modern") {
   return error_of(parse_json(type(type_name), json));
 }
 
 std::string debug(MessageArg message) { return to_debug_json(message, {.indent = 0}); }
 
 TEST_CASE("JSON errors give the path, line and column", "[json]") {
-  CHECK(error_for("{\"items\": [{},\n  {\"nmae\": 1}]}") ==
+  CHECK(json_error("{\"items\": [{},\n  {\"nmae\": 1}]}") ==
         R"(items[1]: line 2, column 4: test.Item has no field "nmae"; did you mean "name"?)");
-  CHECK(error_for(R"({"labels": {"é": 1}})") ==
+  CHECK(json_error(R"({"labels": {"é": 1}})") ==
         R"(labels["é"]: line 1, column 18: expected a string, found 1)");
-  CHECK(error_for(R"({"u32": -1})") == "u32: line 1, column 9: -1 is out of range for uint32");
-  CHECK(error_for(R"({"i32": 1.5})") == "i32: line 1, column 9: expected an integer, found 1.5");
-  CHECK(error_for(R"({"blob": "a!"})") ==
+  CHECK(json_error(R"({"u32": -1})") == "u32: line 1, column 9: -1 is out of range for uint32");
+  CHECK(json_error(R"({"i32": 1.5})") == "i32: line 1, column 9: expected an integer, found 1.5");
+  CHECK(json_error(R"({"blob": "a!"})") ==
         R"(blob: line 1, column 10: "!" is not a base64 character)");
-  CHECK(error_for(R"({"maybeText": "", "maybe_text": ""})") ==
+  CHECK(json_error(R"({"maybeText": "", "maybe_text": ""})") ==
         "maybe_text: line 1, column 19: the field is given twice");
-  CHECK(error_for(R"({"chosenFlag": true, "chosenText": ""})") ==
+  CHECK(json_error(R"({"chosenFlag": true, "chosenText": ""})") ==
         "chosen_text: line 1, column 22: oneof choice already has chosen_flag");
-  CHECK(error_for(R"({"counts": {"1": 1, "1": 2}})") ==
+  CHECK(json_error(R"({"counts": {"1": 1, "1": 2}})") ==
         "counts[1]: line 1, column 21: the key is given twice");
-  CHECK(error_for(R"({"i32": 1,})") ==
+  CHECK(json_error(R"({"i32": 1,})") ==
         "line 1, column 11: invalid JSON: unexpected '}'; expected string literal");
-  CHECK(error_for(std::string_view("{}\0{}", 5)) ==
+  CHECK(json_error(std::string_view("{}\0{}", 5)) ==
         "line 1, column 3: invalid JSON: a zero byte follows the value");
-  CHECK(error_for("\xff\xfe{") == "the text is UTF-16; save it as UTF-8");
+  CHECK(json_error("\xff\xfe{") == "the text is UTF-16; save it as UTF-8");
   CHECK(parse_json(type("Modern"), "{\"i32\": ").error().code == ErrorCode::Truncated);
-  CHECK(error_for("// note\n{}") ==
+  CHECK(json_error("// note\n{}") ==
         "line 1, column 1: invalid JSON: invalid literal; JSON has no comments");
-  CHECK(error_for(R"({"real": NaN})").ends_with("NaN and Infinity need quotes"));
-  CHECK(error_for("{}", "Needy") == "id: this required field is missing");
+  CHECK(json_error(R"({"real": NaN})").ends_with("NaN and Infinity need quotes"));
+  CHECK(json_error("{}", "Needy") == "id: this required field is missing");
 }
 
 TEST_CASE("JSON is read as people save it", "[json]") {

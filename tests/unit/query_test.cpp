@@ -18,7 +18,7 @@ const DynamicMessage& sample() {
   return message;
 }
 
-std::string found(std::string_view path, const DynamicMessage& message = sample()) {
+std::string values_at(std::string_view path, const DynamicMessage& message = sample()) {
   const Result<FieldPath> compiled = FieldPath::compile(message.type(), path);
   if (!compiled) return compiled.error().message;
   std::string text;
@@ -29,25 +29,25 @@ std::string found(std::string_view path, const DynamicMessage& message = sample(
 }
 
 TEST_CASE("paths count from the end, slice, descend and nest", "[queries]") {
-  CHECK(found("i32s[-1]") == "i32s[3]=4 ");
-  CHECK(found("i32s[-5]").empty());
-  CHECK(found("i32s[3:1]").empty());
-  CHECK(found("i32s[9:]").empty());
-  CHECK(found("i32s[1:-1]") == "i32s[1]=2 i32s[2]=3 ");
-  CHECK(found("i32s[-99:1]") == "i32s[0]=1 ");
-  CHECK(found("..id") == "item.id=7 children[0].item.id=8 ");
-  CHECK(found("children..item.name") == R"(children[0].item.name="y" )");
-  CHECK(found(R"(children[item.name="y"].item.id)") == "children[0].item.id=8 ");
-  CHECK(found("..min", account("notes { [x/shop.Rule] { min: 1 } }")) ==
+  CHECK(values_at("i32s[-1]") == "i32s[3]=4 ");
+  CHECK(values_at("i32s[-5]").empty());
+  CHECK(values_at("i32s[3:1]").empty());
+  CHECK(values_at("i32s[9:]").empty());
+  CHECK(values_at("i32s[1:-1]") == "i32s[1]=2 i32s[2]=3 ");
+  CHECK(values_at("i32s[-99:1]") == "i32s[0]=1 ");
+  CHECK(values_at("..id") == "item.id=7 children[0].item.id=8 ");
+  CHECK(values_at("children..item.name") == R"(children[0].item.name="y" )");
+  CHECK(values_at(R"(children[item.name="y"].item.id)") == "children[0].item.id=8 ");
+  CHECK(values_at("..min", account("notes { [x/shop.Rule] { min: 1 } }")) ==
         "notes[0].(shop.Rule).min=1 ");
-  CHECK(found("..nme") == R"(nothing in test.Modern has a field "nme"; did you mean "name"?)");
+  CHECK(values_at("..nme") == R"(nothing in test.Modern has a field "nme"; did you mean "name"?)");
 
   DynamicMessage edited = sample();
   CHECK(FieldPath::compile(edited.type(), "..id").value().set(edited, 1) == 2);
   CHECK_FALSE(FieldPath::compile(edited.type(), "i32s[::]"));
   CHECK(FieldPath::compile(edited.type(), "i32s[-3:]").value().clear(edited) == 3);
-  CHECK(found("..id", edited) == "item.id=1 children[0].item.id=1 ");
-  CHECK(found("i32s", edited) == "i32s=[1] ");
+  CHECK(values_at("..id", edited) == "item.id=1 children[0].item.id=1 ");
+  CHECK(values_at("i32s", edited) == "i32s=[1] ");
 }
 
 TEST_CASE("a filter gives the same on a whole message and under its mask", "[queries]") {

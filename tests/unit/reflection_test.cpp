@@ -21,7 +21,7 @@ Names names_of(const auto& handles) {
   return names;
 }
 
-DescriptorPool pool_of(std::string_view source, std::string_view name = "a.proto") {
+DescriptorPool partial_pool(std::string_view source, std::string_view name = "a.proto") {
   return PoolBuilder().add_proto_source(source, name).build_partial().pool;
 }
 
@@ -63,7 +63,8 @@ TEST_CASE("comments are kept on request", "[reflection]") {
   CHECK(type.comments().leading == " A customer.\n");
   CHECK(type.field("name").comments().trailing == " As on the card.\n");
   CHECK(type.field("password").position().line == type.field("name").position().line + 1);
-  CHECK(pool_of("// Lost.\nmessage M {}").message_type("M").value().comments().leading.empty());
+  CHECK(
+      partial_pool("// Lost.\nmessage M {}").message_type("M").value().comments().leading.empty());
 }
 
 TEST_CASE("FlatBuffers attributes are options", "[reflection]") {
@@ -89,7 +90,7 @@ TEST_CASE("a method is found by its gRPC path or its name", "[reflection]") {
 
 TEST_CASE("a method says which type it lacks", "[reflection]") {
   const DescriptorPool pool =
-      pool_of(R"(import "b.proto"; message M {} service S { rpc R(M) returns (B); })");
+      partial_pool(R"(import "b.proto"; message M {} service S { rpc R(M) returns (B); })");
   CHECK(pool.missing_imports() == std::vector{MissingImport{"b.proto", "a.proto"}});
   CHECK(pool.services().at(0).methods().at(0).output_type().error().code ==
         ErrorCode::MissingImport);
@@ -103,7 +104,7 @@ TEST_CASE("a method says which type it lacks", "[reflection]") {
 }
 
 TEST_CASE("a message moves to a later pool", "[reflection]") {
-  const DescriptorPool first = pool_of("message M { optional int32 a = 1; }");
+  const DescriptorPool first = partial_pool("message M { optional int32 a = 1; }");
   const DynamicMessage old =
       parse_binary(first.message_type("M").value(), number_field(1, 5) + number_field(2, 6))
           .value();

@@ -5,22 +5,22 @@
 namespace anymsg::test {
 namespace {
 
-std::string error_for(std::string_view text) { return error_of(parse_text(type("Modern"), text)); }
+std::string text_error(std::string_view text) { return error_of(parse_text(type("Modern"), text)); }
 
 TEST_CASE("text errors give the path, line and column", "[text]") {
-  CHECK(error_for("items {}\nitems {\n  nmae: 'x'\n}") ==
+  CHECK(text_error("items {}\nitems {\n  nmae: 'x'\n}") ==
         R"(items[1]: line 3, column 3: test.Item has no field "nmae"; did you mean "name"?)");
   CHECK(
-      error_for("items_by_name { key: 'k' value { id: x } }") ==
+      text_error("items_by_name { key: 'k' value { id: x } }") ==
       R"(items_by_name["k"].id: line 1, column 38: expected an integer from -2147483648 to 2147483647, found "x")");
-  CHECK(error_for("i32: 0 i32: 0") == "i32: line 1, column 8: the field is given twice");
-  CHECK(error_for("i32 1") == R"(i32: line 1, column 5: expected ":", found "1")");
-  CHECK(error_for("item {") == R"(item: line 1, column 7: expected "}", but the text ends)");
-  CHECK(error_for("text: 'é\\q'") == R"(text: line 1, column 9: the escape \q does not exist)");
-  CHECK(error_for("text: 'a\n'") ==
+  CHECK(text_error("i32: 0 i32: 0") == "i32: line 1, column 8: the field is given twice");
+  CHECK(text_error("i32 1") == R"(i32: line 1, column 5: expected ":", found "1")");
+  CHECK(text_error("item {") == R"(item: line 1, column 7: expected "}", but the text ends)");
+  CHECK(text_error("text: 'é\\q'") == R"(text: line 1, column 9: the escape \q does not exist)");
+  CHECK(text_error("text: 'a\n'") ==
         "text: line 1, column 7: the string has no closing quote on its line");
-  CHECK(error_for("\x1b") == R"(line 1, column 1: expected a field name, found "\x1b")");
-  CHECK(error_for(std::string_view("i\0003\0", 4))
+  CHECK(text_error("\x1b") == R"(line 1, column 1: expected a field name, found "\x1b")");
+  CHECK(text_error(std::string_view("i\0003\0", 4))
             .ends_with("it is binary or UTF-16 rather than UTF-8"));
 }
 
@@ -64,10 +64,10 @@ TEST_CASE("the rarer spellings are read as libprotobuf reads them", "[text]") {
   const std::string text =
       R"(text: "\u0041\u00e9\U0001f600" flags: [0x1, 0, t] reals: [1e999, -1e-999])";
   CHECK(to_binary(modern(text)).value() == Oracle("test.Modern").from_text(text));
-  CHECK(error_for("flag: 2") == R"(flag: line 1, column 7: expected true or false, found "2")");
-  CHECK(error_for("real: 1x") ==
+  CHECK(text_error("flag: 2") == R"(flag: line 1, column 7: expected true or false, found "2")");
+  CHECK(text_error("real: 1x") ==
         R"(real: line 1, column 7: expected a decimal number, found "1x")");
-  CHECK(error_for(R"(text: "\377")") == "text: line 1, column 7: the string is not UTF-8");
+  CHECK(text_error(R"(text: "\377")") == "text: line 1, column 7: the string is not UTF-8");
 }
 
 TEST_CASE("unknown fields are printed as libprotobuf prints them", "[text]") {
