@@ -12,8 +12,10 @@ static_assert(std::endian::native == std::endian::little, "anymsg needs a little
 // Without optimisation, inlining would only make stack frames so large that recursion overflows.
 #ifdef __OPTIMIZE__
 #define ANYMSG_INLINE [[gnu::always_inline]] inline
+#define ANYMSG_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define ANYMSG_INLINE inline
+#define ANYMSG_INLINE_LAMBDA
 #endif
 
 namespace anymsg::detail {

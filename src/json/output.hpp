@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -88,13 +89,14 @@ class JsonOutput {
   /// Begins a member.
   void key(std::string_view name);
   ANYMSG_INLINE void key(const FieldDef& field) {
-    const std::size_t size = field.details().json_key.size;
+    const JsonKey& ready = field.details().json_key;
+    const std::size_t size = ready.size;
     if (size == 0 || spacing == Spacing::Indented) [[unlikely]] {
       return key(field.json_name());
     }
     const std::size_t space = spacing == Spacing::Spaced ? 1 : 0;
     char* const at = put_separator(room(2 + sizeof(JsonKey)));
-    store(at, field.details().json_key);
+    std::memcpy(at, &ready, sizeof(JsonKey));  // `store` would copy it to the stack first.
     at[size] = ' ';
     cursor_ = at + size + space;
   }

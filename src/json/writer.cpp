@@ -16,8 +16,9 @@ Spacing spacing_of(const JsonStyle& style) {
   return style.indent > 0 ? Spacing::Indented : Spacing::Compact;
 }
 
-/// A type with a JSON form of its own has no place to show which part of it is hidden.
-bool is_all_hidden(const Node& node, const MessageDef& type) {
+/// A type with a JSON form of its own has no place to show which part of it is hidden. This is
+/// kept out of line so that it does not slow the writing of messages without redaction.
+[[gnu::noinline]] bool is_all_hidden(const Node& node, const MessageDef& type) {
   const Marks marks(node, type);
   const bool has_own_form = type.well_known != WellKnown::None && type.well_known != WellKnown::Any;
   return marks.hides_all() ||
@@ -116,7 +117,7 @@ void JsonWriter::write_any_value(const char* slot, const FieldDef& element) {
 ANYMSG_INLINE void JsonWriter::write_member(const Node& node, const FieldDef& field) {
   if (style_.dialect == Dialect::Diagnostic && csharp_omits(node, field)) return;
   field.details().json_key.size != 0 ? out_.key(field) : write_key(field);
-  within(field, [&] {
+  within(field, [&]() ANYMSG_INLINE_LAMBDA {
     if (!field.is_repeated) return write_value(node.slot(field), field);
     if (field.is_map()) return write_map(node.map(field), field);
     write_list(node.list(field), field);
@@ -128,7 +129,8 @@ void JsonWriter::write_members(const Node& node, const MessageDef& type) {
   if (has_member_options_) {
     write_members_with_options(node, type);
   } else {
-    for_each_by_number(node, type, [&](const FieldDef& field) { write_member(node, field); });
+    for_each_by_number(
+        node, type, [&](const FieldDef& field) ANYMSG_INLINE_LAMBDA { write_member(node, field); });
   }
   if (style_.dialect == Dialect::Debug && node.has(type.unknown_slot())) {
     write_unknown_member(node, type);
