@@ -57,7 +57,8 @@ test_support = declare_dependency(
   link_whole: generated_classes,
   link_with: static_library(
     'test_support', 'support/fixtures.cpp', 'support/invariants.cpp', 'support/oracle.cpp', 'support/tokens.cpp',
-    cpp_args: test_args,
+    # The fuzzers run these checkers on every input, so for them they are optimised.
+    cpp_args: get_option('fuzzers') ? test_paths : test_args,
     include_directories: private_includes,
     dependencies: [internals_dep, protobuf_dep],
   ),
