@@ -59,6 +59,12 @@ def speedups(results, test, contestant):
     return [min(row[p] for p in PEERS if p in row) / row[contestant] for row in results[test].values()]
 
 
+def summary(runs, test, contestant):
+    """Returns the mean speedup of each run, lowest first, and the median speedup of each input."""
+    ratios = [speedups(run, test, contestant) for run in runs]
+    return sorted(map(statistics.geometric_mean, ratios)), list(map(statistics.median, zip(*ratios)))
+
+
 def table(header, rows):
     lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
     return "\n".join("| " + " | ".join(line) + " |" for line in lines) + "\n"
@@ -75,10 +81,8 @@ def markdown(results, repeats):
         rows = []
         for title, test, contestant, _ in OPERATIONS:
             if test in results:
-                runs = [speedups(run, test + suffix, contestant) for run in (results, *repeats)]
-                means = sorted(map(statistics.geometric_mean, runs))
+                means, ratios = summary((results, *repeats), test + suffix, contestant)
                 spread = f"{number(means[0])}-{number(means[-1])}"
-                ratios = map(statistics.median, zip(*runs))
                 rows.append([title, f"**{number(statistics.median(means))}**", spread, *map(number, ratios)])
         parts += [table([f"{memory} memory", "mean", "spread", *names], rows)] if rows else []
 
@@ -102,9 +106,9 @@ def markdown(results, repeats):
     return "\n".join(parts)
 
 
-def chart(results):
+def chart(results, repeats):
     """Draws a bar for each mean, a dot for each input and a tick for each target, on a log scale."""
-    rows = [(t, speedups(results, test, p), target) for t, test, p, target in OPERATIONS if test in results]
+    rows = [(t, *summary((results, *repeats), test, p), target) for t, test, p, target in OPERATIONS if test in results]
     bottom = 46 + 26 * len(rows)
 
     def x(ratio):
@@ -117,8 +121,8 @@ def chart(results):
     for ratio in (0.5, 1, 2, 4, 8, 16):
         shapes.append(f'<path d="M{x(ratio)} 36V{bottom}" stroke="{"#333" if ratio == 1 else "#ddd"}"/>')
         shapes.append(text(x(ratio), bottom + 16, f"{ratio:g}x"))
-    for index, (title, ratios, target) in enumerate(rows):
-        y, mean = 54 + 26 * index, statistics.geometric_mean(ratios)
+    for index, (title, means, ratios, target) in enumerate(rows):
+        y, mean = 54 + 26 * index, statistics.median(means)
         shapes.append(text(162, y + 4, title, "end"))
         shapes.append(f'<path d="M{x(1)} {y}H{x(mean)}" stroke="#9ec5e8" stroke-width="16"/>')
         shapes += [f'<circle cx="{x(ratio)}" cy="{y}" r="2.5" fill="#1b4f7c"/>' for ratio in ratios]

@@ -85,7 +85,7 @@ def main():
             measure(repeat, workload.name, workload.schema, workload.type, workload.file, *tests)
     print(report.markdown(results, repeats))
     if arguments.chart:
-        arguments.chart.write_text(report.chart(results))
+        arguments.chart.write_text(report.chart(results, repeats))
 
 
 main()
