@@ -48,6 +48,21 @@ picked_bytes: "\303\251"
   CHECK(to_text(make("Legacy", text)).value() == text);
 }
 
+TEST_CASE("names that start with a digit read back", "[text]") {
+  PoolBuilder builder;
+  builder.add_file_descriptor(file_descriptor(R"(name: "a" syntax: "proto3"
+      message_type { name: "M" field { name: "1e" number: 1 label: LABEL_REPEATED type_name: ".E" } }
+      enum_type { name: "E" value { name: "9" number: 0 } value { name: "0x" number: -1 }
+                  value { name: "A" number: 9 } })"));
+  const MessageType type = builder.build().value().message_type("M").value();
+  const DynamicMessage message =
+      parse_binary(type, number_field(1, 0) + number_field(1, ~0ULL) + number_field(1, 9)).value();
+  CHECK(to_text(message).value() == "1e: 0\n1e: -1\n1e: A\n");
+  for (const BaseFormat format : {BaseFormat::Text, BaseFormat::Json, BaseFormat::Yaml}) {
+    CHECK(read_message(type, write_message(message, format).value(), format).value() == message);
+  }
+}
+
 TEST_CASE("an Any is expanded only if that loses nothing", "[text]") {
   CHECK(to_text(make("Any", R"(type_url: "x/test.Item" value: "\010\001")")).value() ==
         "[x/test.Item] {\n  id: 1\n}\n");
