@@ -19,6 +19,11 @@ QueryOptions options_of(const GetCommand& command, std::size_t path_count) {
           .guards_formulas = !command.no_csv_guard};
 }
 
+bool is_recording(const std::string& argument) {
+  const std::optional<Format> format = Format::of_path(argument);
+  return format && format->base() == BaseFormat::Mcap && source_of(argument).expand().has_value();
+}
+
 }  // namespace
 
 ExitStatus run(const GetCommand& command) {
@@ -26,18 +31,23 @@ ExitStatus run(const GetCommand& command) {
   for (const std::string& path : command.paths) {
     if (!Format::of_path(path)) reading.uses.push_back({path});
   }
-  Scan scan = Scan::open(command.sources(), reading).value();
+  // Recordings are given at once, since the first need not have the topic that decides the type.
+  std::vector<Source> sources = command.sources();
+  const auto after_recordings = std::ranges::find_if_not(command.paths, is_recording);
+  std::transform(command.paths.begin(), after_recordings, std::back_inserter(sources), source_of);
+  Scan scan = Scan::open(sources, reading).value();
   // An argument after the first file is another file only if it is no path of the type. Any name is
   // a path of JSON without a schema, so there the file comes first.
   const bool has_any_key = scan.type().full_name() == "google.protobuf.Struct" ||
                            scan.type().full_name() == "google.protobuf.Value";
-  const auto first_path = std::ranges::find_if(command.paths, [&](const std::string& argument) {
-    const bool is_named_as_file = Format::of_path(argument).has_value();
-    const bool is_there = source_of(argument).expand().has_value();
-    if (has_any_key && is_named_as_file && is_there) return false;
-    return scan.query({argument}) || (!is_named_as_file && !is_there);
-  });
-  for (const std::string& file : std::span(command.paths.begin(), first_path)) {
+  const auto first_path =
+      std::find_if(after_recordings, command.paths.end(), [&](const std::string& argument) {
+        const bool is_named_as_file = Format::of_path(argument).has_value();
+        const bool is_there = source_of(argument).expand().has_value();
+        if (has_any_key && is_named_as_file && is_there) return false;
+        return scan.query({argument}) || (!is_named_as_file && !is_there);
+      });
+  for (const std::string& file : std::span(after_recordings, first_path)) {
     scan.add(source_of(file)).value();
   }
   const std::vector<std::string> paths(first_path, command.paths.end());
