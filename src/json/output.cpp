@@ -60,12 +60,23 @@ void JsonOutput::flush() {
 }
 
 void JsonOutput::new_line() {
+  constexpr std::size_t step = 32;  // A fill of a fixed size is a store or two.
   put('\n');
   for (std::size_t left = level_ * indent_; left > 0;) {
-    const std::size_t count = std::min(left, capacity);
-    cursor_ = std::fill_n(room(count), count, ' ');
+    const std::size_t count = std::min(left, step);
+    char* const at = room(step);
+    std::memset(at, ' ', step);
+    cursor_ = at + count;
     left -= count;
   }
+}
+
+void JsonOutput::unusual_key(const FieldDef& field) {
+  const JsonKey& ready = field.details().json_key;
+  if (ready.size == 0) return key(field.json_name());
+  next();
+  literal({ready.text.data(), ready.size});
+  put(' ');
 }
 
 void JsonOutput::key(std::string_view name) {

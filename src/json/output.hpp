@@ -92,7 +92,7 @@ class JsonOutput {
     const JsonKey& ready = field.details().json_key;
     const std::size_t size = ready.size;
     if (size == 0 || spacing == Spacing::Indented) [[unlikely]] {
-      return key(field.json_name());
+      return unusual_key(field);
     }
     const std::size_t space = spacing == Spacing::Spaced ? 1 : 0;
     char* const at = put_separator(room(2 + sizeof(JsonKey)));
@@ -210,6 +210,7 @@ class JsonOutput {
   template <class Real>
   void any_real(Real value);
   void new_line();
+  void unusual_key(const FieldDef& field);  // It is indented, or has no ready form.
   /// Writes the first character of `text`, escaped if need be, and removes it from `text`. Returns
   /// false if it is not UTF-8.
   bool take_special(std::string_view& text);

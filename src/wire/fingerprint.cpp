@@ -93,13 +93,16 @@ class CanonicalHasher {
 
   void put_map(const MapBlock& map, const FieldDef& field) {
     put('p', map.size);
-    std::vector<const MapBlock::Entry*> entries;
-    map.append_sorted(entries, field.map_key().storage);
-    for (const MapBlock::Entry* const entry : entries) {
-      put_value(slot_of(entry->key), field.map_key());
-      within(EntryStep{field, entry->key},
-             [&] { put_value(slot_of(entry->value), field.map_value()); });
+    const std::size_t first = entries_.size();
+    if (entries_.capacity() == 0) entries_.reserve(map.size);
+    map.append_sorted(entries_, field.map_key().storage);
+    for (std::size_t index = first; index < first + map.size; ++index) {
+      const MapBlock::Entry& entry = *entries_[index];
+      put_value(slot_of(entry.key), field.map_key());
+      within(EntryStep{field, entry.key},
+             [&] { put_value(slot_of(entry.value), field.map_value()); });
     }
+    entries_.resize(first);
   }
 
   void put_unpacked(const Node& node, const MessageDef& any) {
@@ -125,15 +128,16 @@ class CanonicalHasher {
     const bool unpacks = options_.inside_any && type.well_known == WellKnown::Any &&
                          !node.text(any_url_field(type)).empty();
     unpacks ? put_unpacked(node, type) : put_fields(node, type);
+    if (node.unknown_bytes(type).empty()) return put('e', 0);
     std::string scratch;
     const std::string_view unknown = in_canonical_order(node.unknown_bytes(type), scratch);
-    if (!type.is_flat() || unknown.empty()) return put_bytes('e', unknown);
-    put_bytes('e', without_leftovers(unknown));
+    type.is_flat() ? put_bytes('e', without_leftovers(unknown)) : put_bytes('e', unknown);
   }
 
   const FingerprintOptions& options_;
   std::size_t depth_ = 0;
   const AnyPayload* open_any_ = nullptr;
+  std::vector<const MapBlock::Entry*> entries_;  // Those of all the maps that are being put.
   std::size_t used_ = 0;
   std::array<char, 4096> buffer_;
   XXH3_state_t state_;
