@@ -85,14 +85,33 @@ void fill_rows(duckdb_vector vector, idx_t rows, const Make& make) {
   for (idx_t row = 0; row < rows; ++row) cells[row] = make(row);
 }
 
-/// A short string lies in its cell, padded with zeros, and needs no call to DuckDB.
-void put_text(duckdb_vector vector, duckdb_string_t* cells, idx_t row, std::string_view text) {
-  auto& cell = cells[row].value.inlined;
-  if (text.size() > sizeof cell.inlined) {
-    return duckdb_vector_assign_string_element_len(vector, row, text.data(), text.size());
+/// Hands all the text of a column to the vector in one call, and returns the vector's copy.
+const char* keep_in(duckdb_vector vector, std::string_view text) {
+  duckdb_vector_assign_string_element_len(vector, 0, text.data(), text.size());
+  auto* const first = static_cast<duckdb_string_t*>(duckdb_vector_get_data(vector));
+  if (first->value.pointer.length != text.size()) refuse("DuckDB did not take a column's text");
+  return first->value.pointer.ptr;
+}
+
+/// A short string lies in its cell, padded with zeros. A long one has its start there, and points
+/// to the rest. `start(row)` is where a row starts in `text`.
+template <class Start>
+void copy_texts(duckdb_vector vector, idx_t rows, std::string_view text, const Start& start) {
+  constexpr std::size_t longest_short = sizeof duckdb_string_t{}.value.inlined.inlined;
+  const char* const kept = text.size() > longest_short ? keep_in(vector, text) : nullptr;
+  auto* const cells = static_cast<duckdb_string_t*>(duckdb_vector_get_data(vector));
+  for (idx_t row = 0; row < rows; ++row) {
+    const auto size = static_cast<std::uint32_t>(start(row + 1) - start(row));
+    if (size > longest_short) {
+      auto& cell = cells[row].value.pointer;
+      cell = {size, {}, const_cast<char*>(kept + start(row))};
+      std::memcpy(cell.prefix, cell.ptr, sizeof cell.prefix);
+    } else {
+      auto& cell = cells[row].value.inlined;
+      cell = {size, {}};
+      std::copy_n(text.data() + start(row), size, cell.inlined);
+    }
   }
-  cell = {static_cast<std::uint32_t>(text.size()), {}};
-  std::ranges::copy(text, cell.inlined);
 }
 
 }  // namespace
@@ -132,15 +151,9 @@ void copy_column(const ArrowSchema& column, const ArrowArray& array, duckdb_vect
         return duckdb_interval{0, 0, static_cast<const std::int64_t*>(values)[row]};
       });
     case DUCKDB_TYPE_VARCHAR:
-    case DUCKDB_TYPE_BLOB: {
-      auto* const cells = static_cast<duckdb_string_t*>(duckdb_vector_get_data(vector));
-      for (idx_t row = 0; row < rows; ++row) {
-        const idx_t size = start(row + 1) - start(row);
-        put_text(vector, cells, row,
-                 {size > 0 ? static_cast<const char*>(array.buffers[2]) + start(row) : "", size});
-      }
-      return;
-    }
+    case DUCKDB_TYPE_BLOB:
+      return copy_texts(vector, rows, {static_cast<const char*>(array.buffers[2]), start(rows)},
+                        start);
     case DUCKDB_TYPE_STRUCT:
       for (idx_t member = 0; member < children_of(column).size(); ++member) {
         copy_column(*column.children[member], *array.children[member],
