@@ -2,7 +2,7 @@
 # differ within a folder.
 units = {
   'base': [
-    'base64', 'c_string', 'crc32c', 'error', 'file', 'file_identity', 'hex', 'number_text',
+    'base64', 'c_string', 'crc32c', 'error', 'file', 'file_identity', 'hex', 'huge_pages', 'number_text',
     'numbers', 'output_file', 'raw_field', 'simd_avx2', 'simd_neon', 'simd_none', 'source_text', 'strings', 'utf8',
   ],
   'wrap': ['base64', 'crc32', 'hex', 'lz4', 'snappy', 'wrappers', 'zlib', 'zstd'],
@@ -101,6 +101,8 @@ if not cpp.has_header_symbol('version', '__cpp_lib_to_chars')
   # libc++ reads no floating-point numbers.
   cpp.has_header('fast_float/fast_float.h', required: true)
 endif
+# Otherwise no exported function could be inlined, in case a program replaces it.
+feature_args += cpp.get_supported_arguments('-fno-semantic-interposition')
 feature_args += get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
 
 # GCC cannot promise the tail calls that join the decoder's handlers, but it makes them when it

@@ -428,7 +428,10 @@ void EditIntent::add(const FieldPath& path, bool is_cleared) {
 std::optional<Pieces> patch_binary(std::string_view bytes, MessageView edited,
                                    const EditIntent& intent, const Limits& limits) {
   const BinaryParseOptions options{.allow_partial = true, .limits = limits};
-  DynamicMessage read = value_or_fail(parse_binary_borrowed(edited.type(), bytes, options));
+  DynamicMessage read(edited.type());
+  // One large block serves both parses, and what they leave untouched costs nothing.
+  Access::context(read).arena->expect(std::min(4 * bytes.size(), std::size_t{64} << 20));
+  value_or_fail(merge_binary_borrowed(read, bytes, options));
   Pieces patched = BinaryPatcher(intent).patch(bytes, read, edited);
   read.clear();
   if (!patched.merge_into(read, options)) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include "base/huge_pages.hpp"
 #include "base/thread_cache.hpp"
 #include "message/arena.hpp"
 
@@ -83,7 +84,10 @@ std::size_t keepable_size(std::size_t size) noexcept {
 char* take_block(std::size_t size) {
   BlockCache* const cache = is_keepable(size) ? thread_cache<BlockCache>() : nullptr;
   char* const kept = cache != nullptr ? cache->take(size) : nullptr;
-  return kept != nullptr ? kept : static_cast<char*>(::operator new(size));
+  if (kept != nullptr) return kept;
+  auto* const block = static_cast<char*>(::operator new(size));
+  if (size >= 2 * huge_page_size) prefer_huge_pages({block, size});
+  return block;
 }
 
 void return_block(char* block, std::size_t size) noexcept {

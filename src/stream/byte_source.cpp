@@ -6,6 +6,7 @@
 
 #include "base/failure.hpp"
 #include "base/file.hpp"
+#include "base/huge_pages.hpp"
 #include "wrap/table.hpp"
 
 namespace anymsg::detail {
@@ -39,6 +40,21 @@ void ByteSource::grow_to(std::size_t capacity) {
   std::ignore = buffer_.release();
   buffer_.reset(grown);
   data_ = grown;
+  capacity_ = capacity;
+}
+
+void ByteSource::reserve_rest() {
+  const std::size_t rest = known_rest();
+  if (rest < huge_page_size || end_ + rest < capacity_) return;
+  // The extra byte lets a read find the end.
+  const std::size_t capacity = align_up(std::max(end_ + rest + 1, 2 * capacity_), huge_page_size);
+  std::unique_ptr<char, Free> larger(
+      static_cast<char*>(std::aligned_alloc(huge_page_size, capacity)));
+  if (larger == nullptr) throw std::bad_alloc();
+  prefer_huge_pages({larger.get(), capacity});
+  std::memcpy(larger.get(), data_, end_);
+  buffer_ = std::move(larger);
+  data_ = buffer_.get();
   capacity_ = capacity;
 }
 

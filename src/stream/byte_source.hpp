@@ -15,8 +15,8 @@ namespace anymsg::detail {
 /// How much of the start of an input is kept, for hints about its format.
 inline constexpr std::size_t start_size = std::size_t{64} << 10;
 
-/// A window onto a stream. It grows only as bytes arrive, so no length field decides its size, and
-/// it never waits for more than is asked.
+/// A window onto a stream. It grows only for bytes that exist, so no length field decides its size,
+/// and it never waits for more than is asked.
 class ByteSource {
  public:
   explicit ByteSource(std::istream& in);
@@ -32,6 +32,8 @@ class ByteSource {
   [[nodiscard]] bool is_compressed() const noexcept { return is_compressed_; }
   /// How many bytes are known to come after the window, as in a file. Zero if that is unknown.
   [[nodiscard]] std::size_t known_rest() const;
+  /// Makes room for those at once if they fill a huge page.
+  void reserve_rest();
 
   /// Says that the stream is all of this file, so that `map_file` can be used.
   void set_file(std::filesystem::path path) { file_ = std::move(path); }

@@ -28,6 +28,7 @@ std::string_view WholeInputFramer::read_all() {
       fail(ErrorCode::LimitExceeded, "one message cannot be past the size limit of ",
            limits.max_message_size, " bytes");
     }
+    source.reserve_rest();
   } while (source.fill(source.window().size() + 1));
   return source.window();
 }
