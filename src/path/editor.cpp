@@ -218,7 +218,7 @@ std::size_t edit_matches(MessageRef message, const CompiledPath& path, const Val
   // source.
   const std::optional<HeldValue> value =
       value_for ? std::optional(value_for(path.steps.back())) : std::nullopt;
-  return Editor(value ? &*value : nullptr, options).edit(message, path.steps, {}, true, {});
+  return Editor(value ? &*value : options.value, options).edit(message, path.steps, {}, true, {});
 }
 
 std::size_t edit_from_input(MessageRef message, const CompiledPath& path, const ValueFor& value_for,

@@ -30,9 +30,11 @@ struct EditOptions {
   bool appends = false;  ///< A list that the path ends in gets the value as one more element.
   /// If given, this gets the path of each edited place, with its indexes from before the edit.
   std::vector<ExactPath>* edited = nullptr;
+  /// If given, this is the value, and none is asked for. The path must not have `..`.
+  const HeldValue* value = nullptr;
 };
 
-/// Sets each match or, if `value_for` is empty, clears it. Returns how many there were.
+/// Sets each match or, without a value, clears it. Returns how many there were.
 std::size_t edit_matches(MessageRef message, const CompiledPath& path, const ValueFor& value_for,
                          EditOptions options = {});
 

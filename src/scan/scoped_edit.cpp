@@ -32,6 +32,16 @@ void read_named_file(PlainEdit& edit) {
   append_hex(*edit.value, bytes);
 }
 
+/// Reads the value once for all records. Null if each edit must do so itself: because the value
+/// depends on the place, or because there is a fault or a loss to report.
+std::unique_ptr<const HeldValue> read_value_of(const PlainEdit& edit) {
+  const PathStep& last = Access::compiled(edit.path).steps.back();
+  if (!edit.value || last.routes != nullptr) return nullptr;
+  std::vector<DroppedValue> dropped;
+  Result<HeldValue> value = guarded([&] { return value_in_json(*edit.value, &dropped)(last); });
+  return value && dropped.empty() ? std::make_unique<HeldValue>(*std::move(value)) : nullptr;
+}
+
 }  // namespace
 
 ScopedEdit::ScopedEdit(const Scope& scope, const Edit& edit)
@@ -44,6 +54,8 @@ ScopedEdit::ScopedEdit(const Scope& scope, const Edit& edit)
          ": an edit cannot seek with \"..\" where bytes are decoded; spell out the way");
   }
   read_named_file(whole_);
+  value_ = read_value_of(whole_);
+  whole_.known = value_.get();
 }
 
 std::size_t ScopedEdit::apply(MessageView record, Steps element,
@@ -62,7 +74,9 @@ std::size_t ScopedEdit::apply_from(MessageView message, Steps steps, std::size_t
   };
   const Steps rest = steps.subspan(start);
   const auto into = std::ranges::find_if(rest, is_decoded);
-  if (into == rest.end()) return make({from_here({rest.begin(), rest.end()}), whole_.value});
+  if (into == rest.end()) {
+    return make({from_here({rest.begin(), rest.end()}), whole_.value, whole_.known});
+  }
 
   std::vector<PathStep> to_bytes(rest.begin(), into + 1);
   to_bytes.back().decoded_type = nullptr;
@@ -99,6 +113,9 @@ std::size_t ScopedEdit::apply_from(MessageView message, Steps steps, std::size_t
 
 std::size_t make_edit(const PlainEdit& edit, MessageRef message,
                       std::vector<DroppedValue>* dropped) {
+  if (edit.known != nullptr) {
+    return edit_from_input(message, Access::compiled(edit.path), nullptr, {.value = edit.known});
+  }
   return edit.value ? value_or_fail(edit.path.set_json(message, *edit.value, dropped))
                     : edit.path.clear(message);
 }

@@ -2,6 +2,7 @@
 // plain edits of the whole record. Those can then be made again in the record's text.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include <anymsg/field_path.hpp>
 #include <anymsg/writer.hpp>
 
+#include "path/held_value.hpp"
 #include "path/scope.hpp"
 
 namespace anymsg::detail {
@@ -16,6 +18,7 @@ namespace anymsg::detail {
 struct PlainEdit {
   FieldPath path;
   std::optional<std::string> value;  ///< As in `Edit`.
+  const HeldValue* known = nullptr;  ///< The same value, if it has been read already.
 };
 
 class ScopedEdit {
@@ -37,6 +40,7 @@ class ScopedEdit {
                          const std::function<std::size_t(const PlainEdit&)>& make) const;
 
   const Scope& scope_;
+  std::unique_ptr<const HeldValue> value_;
   PlainEdit whole_;  ///< Its path starts from the element, and may go into decoded bytes.
 };
 

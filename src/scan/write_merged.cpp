@@ -27,9 +27,14 @@ void write_merged(Outlet& outlet, const MergeOptions& options) {
   std::optional<Record> first;
   std::set<std::string> defaults;
   std::set<std::string> overruled;
-  while (const RecordOrigin* const origin = value_or_fail(scan.next(next, {.borrow = true}))) {
-    first ? merge(merged, next, options) : merged.merge_from(next);
-    if (!first) first = {.envelope = origin->bytes != nullptr ? origin->bytes->envelope : nullptr};
+  while (const RecordOrigin* const origin =
+             value_or_fail(scan.next(next, {.borrow = first.has_value()}))) {
+    if (first) {
+      merge(merged, next, options);
+    } else {
+      std::swap(merged, next);
+      first = {.envelope = origin->bytes != nullptr ? origin->bytes->envelope : nullptr};
+    }
     for (const std::string& field : std::exchange(outlet.losses.defaults, {})) {
       if (!is_set(merged, field)) {
         defaults.insert(field);
