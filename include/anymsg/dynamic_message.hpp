@@ -83,6 +83,7 @@ class ANYMSG_API DynamicMessage {
  private:
   friend class MessageRef;
   friend class MessageView;
+  friend struct detail::Access;
 
   DynamicMessage(const detail::MessageDef& type, std::shared_ptr<const detail::PoolDef> pool);
 

@@ -27,9 +27,13 @@ class ArrowBuffer {
     }
     return bytes_.get() + std::exchange(size_, size_ + size);
   }
+  /// Adds the first `size` bytes of `value`, at the cost of one store.
   template <class T>
-  ANYMSG_INLINE void push(T value) {
-    store(extend(sizeof value), value);
+  ANYMSG_INLINE void push_start(T value, std::size_t size) {
+    if (sizeof value > capacity_ - size_) [[unlikely]] {
+      grow(sizeof value);
+    }
+    store(bytes_.get() + std::exchange(size_, size_ + size), value);
   }
   ANYMSG_INLINE void append(std::string_view bytes) {
     copy_bytes(extend(bytes.size()), bytes.data(), bytes.size());

@@ -81,11 +81,10 @@ ANYMSG_INLINE void Column::put_value(Shortcut way, std::size_t row, const char* 
   } else if (way == Shortcut::List) {
     put_list(row, *load<const ListBlock*>(slot), tally);
   } else if (way == Shortcut::Text && is_short_ascii(cell_at(slot))) {
-    const Cell& cell = cell_at(slot);
+    const Cell cell = cell_at(slot);
     start_row(row, tally);
     put_length(row, cell.inline_size());
-    text.push(cell);
-    text.truncate(item_count);
+    text.push_start(cell, cell.inline_size());
   } else {
     convert_value(row, slot, tally);
   }

@@ -11,7 +11,7 @@
 #include "message/convert.hpp"
 #include "path/covering_mask.hpp"
 #include "path/subject.hpp"
-#include "scan/state.hpp"
+#include "scan/plain_run.hpp"
 
 namespace anymsg {
 
@@ -101,9 +101,8 @@ class ArrowWriter::State {
   [[nodiscard]] bool takes_text() const { return options_.payload_format.is_text(); }
   [[nodiscard]] const std::vector<ScopedPath>& selected() const { return selected_; }
 
-  /// `size` is about what the message adds to the batch.
-  Result<void> add(MessageView message, std::size_t size, const RecordOrigin* origin = nullptr,
-                   std::optional<std::string_view> bytes = {}) {
+  /// `bytes` are what the message was parsed from, if that is known.
+  Result<void> add(MessageView message, const RecordOrigin* origin, const std::string_view* bytes) {
     check_same_type(Access::type(scratch_), Access::type(message));
     const Result<void> added = guarded([&] {
       if (try_to_add(message, origin)) return;
@@ -113,7 +112,7 @@ class ArrowWriter::State {
       }
     });
     if (added) {
-      end_row(size);
+      end_row(size_of(bytes));
       return {};
     }
     Error error = scope_.message.hide ? added.error().redacted() : added.error();
@@ -128,57 +127,63 @@ class ArrowWriter::State {
     }
     const Result<DynamicMessage> message =
         read_message(scratch_.type(), bytes, options_.payload_format, options);
-    if (message) return add(*message, bytes.size(), nullptr, bytes);
+    if (message) return add(*message, nullptr, &bytes);
     Error error = message.error();
     error.record.reset();
-    return refuse(std::move(error), bytes);
+    return refuse(std::move(error), &bytes);
   }
 
   Result<void> add(const Record& record, RecordReadOptions options) {
     options.borrow = true;
     if (mask_) options.mask = &*mask_;
     const Result<void> parsed = parse_record(scratch_, record, options);
-    if (!parsed) return refuse(parsed.error(), record.bytes);
+    if (!parsed) return refuse(parsed.error(), &record.bytes);
     const RecordOrigin origin{.record = record.number, .offset = record.offset};
-    return add(scratch_, record.bytes.size(), record.number > 0 ? &origin : nullptr, record.bytes);
+    return add(scratch_, record.number > 0 ? &origin : nullptr, &record.bytes);
   }
 
-  /// Returns false at the end of the scan.
-  Result<bool> add_next(Scan& scan) {
-    if (scan.hidden() != nullptr && !scope_.message.hide) {
+  /// Adds messages until a batch is full, or the scan ends.
+  Result<void> fill_from(ScanState& scan) {
+    const Level& level = scan.plan().scope.message;
+    if (level.hidden_paths() != nullptr && !scope_.message.hide) {
       misuse("the writer of a scan that redacts must be created from that scan");
     }
-    const Result<const RecordOrigin*> next = scan.next(
-        scratch_, {.mask = mask_ ? &*mask_ : nullptr, .borrow = true, .always_masks = true});
-    if (next && *next == nullptr) return false;
-    // If the scan cannot go on, the number of records that are lost is unknown, so null rows cannot
-    // stand for them.
-    if (!next && (scan.is_broken() || !options_.bad_as_null)) return next.error();
-    const Record* const record = next ? (*next)->bytes : ScanState::of(scan).bad_record();
-    const auto bytes = record != nullptr ? std::optional(record->bytes) : std::nullopt;
-    const Result<void> added =
-        next ? add(scratch_, bytes.value_or("").size(), *next, bytes) : refuse(next.error(), bytes);
-    return added || ScanState::of(scan).input().skip(added.error(), false) ? Result<bool>(true)
-                                                                           : added.error();
+    const ParseNeeds needs{.mask = mask_ ? &*mask_ : nullptr, .borrow = true, .always_masks = true};
+    const auto take = [this](const MessageView& message, const RecordOrigin& origin)
+                          ANYMSG_INLINE_LAMBDA { return add_if_usual(message, origin); };
+    while (batches.empty()) {
+      const Result<const RecordOrigin*> next = scan.next_not_taken(scratch_, needs, take);
+      if (next && *next == nullptr) break;
+      // If the scan cannot go on, the number of records that are lost is unknown, so null rows
+      // cannot stand for them.
+      if (!next && (scan.is_broken() || !options_.bad_as_null)) return next.error();
+      const Record* const record = next ? (*next)->bytes : scan.bad_record();
+      const std::string_view* const bytes = record != nullptr ? &record->bytes : nullptr;
+      const Result<void> added = next ? add(scratch_, *next, bytes) : refuse(next.error(), bytes);
+      if (!added && !scan.input().skip(added.error(), false)) return added;
+    }
+    return {};
   }
 
-  Result<void> refuse(Error error, std::optional<std::string_view> bytes = {}) {
+  Result<void> refuse(Error error, const std::string_view* bytes = nullptr) {
     error.record = error.record.value_or(row_count_ + 1);
     if (!options_.bad_as_null) return error;
-    if (scope_.message.hide || !options_.keep_bad) bytes.reset();
+    if (scope_.message.hide || !options_.keep_bad) bytes = nullptr;
+    const std::size_t size = size_of(bytes);
     if (options_.keep_bad) {
       const std::string text = error.to_string();
       const std::span kept = std::span(root_.children).last(2);
-      const std::size_t size = bytes.value_or("").size();
       if (std::max(kept[0].item_count + text.size(), kept[1].item_count + size) > size_ceiling) {
         flush();
       }
       Tally unlimited;
       kept[0].put_text(root_.size(), text, unlimited);
-      if (bytes && size <= size_ceiling) kept[1].put_text(root_.size(), *bytes, unlimited);
+      if (bytes != nullptr && size <= size_ceiling) {
+        kept[1].put_text(root_.size(), *bytes, unlimited);
+      }
     }
     root_.pad_to(root_.size() + 1);
-    end_row(bytes.value_or("").size());
+    end_row(size);
     return {};
   }
 
@@ -201,6 +206,10 @@ class ArrowWriter::State {
   std::optional<Error> error_after_rows;  ///< Of a scan. It is returned once the batches are taken.
 
  private:
+  static std::size_t size_of(const std::string_view* bytes) {
+    return bytes != nullptr ? bytes->size() : 0;
+  }
+
   void put_selected(std::size_t row, MessageView message, const RecordOrigin& origin) {
     const Level& level = scope_.message;
     const ShownMessage::Options showing{level.hide.has_value(), level.hidden_paths(),
@@ -224,22 +233,25 @@ class ArrowWriter::State {
     }
   }
 
-  void put_row(std::size_t row, MessageView message, const RecordOrigin* origin) {
-    if (!selected_.empty()) {
-      put_selected(row, message,
-                   origin != nullptr ? *origin : RecordOrigin{.record = row_count_ + 1});
-    }
-    if (!selected_.empty() && options_.columns.empty()) return root_.put_struct(row, tally);
-    if (!scope_.message.hide) {
-      return root_.put_message(row, Access::node(message), Access::type(message), tally);
-    }
+  void put_redacted(std::size_t row, MessageView message) {
     DynamicMessage shown(message);
     value_or_fail(remove_secrets(shown, scope_.message.hidden_paths()));
     root_.put_message(row, Access::node(shown), Access::type(shown), tally);
   }
 
+  ANYMSG_INLINE void put_row(std::size_t row, const MessageView& message,
+                             const RecordOrigin* origin) {
+    if (!selected_.empty()) {
+      put_selected(row, message,
+                   origin != nullptr ? *origin : RecordOrigin{.record = row_count_ + 1});
+    }
+    if (!selected_.empty() && options_.columns.empty()) return root_.put_struct(row, tally);
+    if (scope_.message.hide) return put_redacted(row, message);
+    root_.put_message(row, Access::node(message), Access::type(message), tally);
+  }
+
   /// False if the batch has no room. Then, as after a failure, the columns are as they were.
-  bool try_to_add(MessageView message, const RecordOrigin* origin) {
+  ANYMSG_INLINE bool try_to_add(const MessageView& message, const RecordOrigin* origin) {
     const std::size_t rows = root_.size();
     const std::uint64_t dropped = tally.dropped;
     const auto undo = [&] {
@@ -261,10 +273,27 @@ class ArrowWriter::State {
     return true;
   }
 
-  void end_row(std::size_t size) {
+  /// Returns false, and changes nothing, if the row has a fault or may be the last of its batch.
+  ANYMSG_INLINE bool add_if_usual(const MessageView& message, const RecordOrigin& origin) {
+    const std::size_t size = origin.bytes->bytes.size();
+    if (root_.size() + 1 >= options_.batch_rows || input_size_ + size >= options_.batch_bytes ||
+        unmeasured_ + size + row_weight >= measuring_interval_) {
+      return false;
+    }
+    const auto add_row = [&]() ANYMSG_INLINE_LAMBDA { return try_to_add(message, &origin); };
+    if (!guarded(add_row).value_or(false)) return false;
+    count_row(size);
+    return true;
+  }
+
+  void count_row(std::size_t size) {
     ++row_count_;
     input_size_ += size;
     unmeasured_ += size + row_weight;
+  }
+
+  void end_row(std::size_t size) {
+    count_row(size);
     if (root_.size() >= options_.batch_rows || input_size_ >= options_.batch_bytes) return flush();
     if (unmeasured_ < measuring_interval_) return;
     unmeasured_ = 0;
@@ -322,7 +351,7 @@ ArrowWriter::State& ArrowWriter::state() const {
 }
 
 ArrowType ArrowWriter::type() const { return state().type(); }
-Result<void> ArrowWriter::add(MessageArg message) { return state().add(message, 0); }
+Result<void> ArrowWriter::add(MessageArg message) { return state().add(message, nullptr, nullptr); }
 Result<void> ArrowWriter::add(const Record& record, const RecordReadOptions& options) {
   return state().add(record, options);
 }
@@ -378,10 +407,9 @@ Result<std::optional<ArrowBatch>> ArrowWriter::take_from(RecordReader& reader) {
 
 Result<std::optional<ArrowBatch>> ArrowWriter::take_from(Scan& scan) {
   std::optional<Error>& error = state().error_after_rows;
-  while (state().batches.empty() && !error) {
-    const Result<bool> goes_on = state().add_next(scan);
-    if (!goes_on) error = goes_on.error();
-    if (!goes_on.value_or(false)) break;
+  if (!error) {
+    const Result<void> filled = guarded([&] { return state().fill_from(ScanState::of(scan)); });
+    if (!filled) error = filled.error();
   }
   if (state().batches.empty()) flush();
   if (!state().batches.empty() || !error) return take();

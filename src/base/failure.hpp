@@ -92,7 +92,7 @@ struct AsResult<Result<T>> : AsResult<T> {};
 
 /// Runs `work`, and returns its value or its failure. It may also return a `Result` itself.
 template <class Work>
-auto guarded(const Work& work) -> typename AsResult<decltype(work())>::type {
+ANYMSG_INLINE auto guarded(const Work& work) -> typename AsResult<decltype(work())>::type {
   try {
     if constexpr (std::same_as<decltype(work()), void>) {
       work();

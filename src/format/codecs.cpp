@@ -4,19 +4,15 @@
 #include <anymsg/yaml.hpp>
 
 #include "format/record_codec.hpp"
+#include "wire/merge_wire.hpp"
 
 namespace anymsg::detail {
 namespace {
 
-Result<void> decode_binary(MessageRef message, std::string_view bytes,
+Result<void> decode_binary(const MessageRef& message, std::string_view bytes,
                            const RecordReadOptions& options) {
-  const BinaryParseOptions binary{.allow_partial = options.allow_partial,
-                                  .limits = options.limits,
-                                  .keep_invalid_utf8 = options.keep_invalid_utf8,
-                                  .discard_unknown = options.discard_unknown,
-                                  .mask = options.mask};
-  return options.borrow ? merge_binary_borrowed(message, bytes, binary)
-                        : merge_binary(message, bytes, binary);
+  return merge_wire(message, bytes, binary_options(options),
+                    options.borrow ? Strings::Borrow : Strings::Copy);
 }
 
 Result<void> encode_binary(std::string& out, MessageView message,
@@ -28,7 +24,7 @@ Result<void> encode_binary(std::string& out, MessageView message,
 
 /// `merge` is that of JSON or of YAML.
 template <auto merge>
-Result<void> decode_json(MessageRef message, std::string_view bytes,
+Result<void> decode_json(const MessageRef& message, std::string_view bytes,
                          const RecordReadOptions& options) {
   return merge(message, bytes,
                {.allow_partial = options.allow_partial,
@@ -56,7 +52,7 @@ Result<void> encode_yaml(std::string& out, MessageView message, const RecordWrit
   return append_yaml(out, message, json_options(options));
 }
 
-Result<void> decode_foreign(MessageRef /*message*/, std::string_view /*bytes*/,
+Result<void> decode_foreign(const MessageRef& /*message*/, std::string_view /*bytes*/,
                             const RecordReadOptions& /*options*/) {
   return Error{.code = ErrorCode::Unsupported,
                .message = "anymsg cannot read the encoding of its channel"};
@@ -69,7 +65,7 @@ Result<void> encode_foreign(std::string& /*out*/, MessageView /*message*/,
       .message = "a message of a recording cannot be written by itself; use a RecordWriter"};
 }
 
-Result<void> decode_text(MessageRef message, std::string_view bytes,
+Result<void> decode_text(const MessageRef& message, std::string_view bytes,
                          const RecordReadOptions& options) {
   return merge_text(message, bytes,
                     {.allow_partial = options.allow_partial,
@@ -86,7 +82,7 @@ Result<void> encode_text(std::string& out, MessageView message, const RecordWrit
 }
 
 template <bool is_always_sized>
-Result<void> decode_flatbuffer(MessageRef message, std::string_view bytes,
+Result<void> decode_flatbuffer(const MessageRef& message, std::string_view bytes,
                                const RecordReadOptions& options) {
   FlatBufferParseOptions flat = flatbuffer_options(options);
   flat.size_prefixed = flat.size_prefixed || is_always_sized;

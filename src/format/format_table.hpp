@@ -13,7 +13,7 @@ namespace anymsg::detail {
 struct Codec {
   BaseFormat base;  ///< The format that is this codec alone.
   bool is_text;
-  Result<void> (*decode)(MessageRef message, std::string_view bytes,
+  Result<void> (*decode)(const MessageRef& message, std::string_view bytes,
                          const RecordReadOptions& options);
   Result<void> (*encode)(std::string& out, MessageView message, const RecordWriteOptions& options);
 };

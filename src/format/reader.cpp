@@ -58,26 +58,11 @@ class RecordReader::State {
 
   bool may_wait() { return peeked_.empty() && would_wait(); }
 
-  Result<Record> read_raw() {
-    if (at_end()) misuse("a RecordReader was read past its end");
-    if (peeked_.empty()) return take();
-    delivered_ = std::move(peeked_.front());
-    peeked_.pop_front();
-    return delivered_->record;
-  }
-
   Result<bool> read_next(Record& record) {
-    if (at_end()) return false;
-    if (is_bare_stream_ && peeked_.empty() && !pending_error_) [[likely]] {
-      const std::uint64_t start = source_.offset();
-      ++number_;
-      const Result<void> taken = guarded([&] { fill(record, framer_->take()); });
-      return taken ? Result<bool>(true) : damaged(taken.error(), start);
+    if (!peeked_.empty()) [[unlikely]] {
+      return deliver_peeked(record);
     }
-    Result<Record> next = read_raw();
-    if (!next) return next.error();
-    record = *std::move(next);
-    return true;
+    return find() ? take(record) : false;
   }
 
   std::vector<Record> peek() {
@@ -88,9 +73,9 @@ class RecordReader::State {
       if (records.size() == peeked_.size() && ((!records.empty() && would_wait()) || !peek_one())) {
         break;
       }
-      const Result<Record>& next = peeked_[records.size()]->record;
-      if (!next) break;
-      size += records.emplace_back(*next).bytes.size();
+      const Peeked& next = *peeked_[records.size()];
+      if (!next.is_read) break;
+      size += records.emplace_back(next.record).bytes.size();
     }
     return records;
   }
@@ -130,7 +115,8 @@ class RecordReader::State {
 
  private:
   struct Peeked {
-    Result<Record> record;
+    Result<bool> is_read = true;
+    Record record{};
     std::string bytes{};
     std::string source{};
   };
@@ -201,16 +187,14 @@ class RecordReader::State {
     record_base_ = innermost_base(format);
     has_envelope_ = has_envelope(format);
     if (!holds_stream) return;
-    is_bare_stream_ = recording_ == nullptr && !has_envelope_ && format.contents() == nullptr &&
-                      !options.keep_source;
     source_.fill(1);
     first_bytes = first_copy_ = source_.window().substr(0, start_size);
   }
 
   /// Whether a record or an error is to come from the source.
-  bool find() {
+  ANYMSG_INLINE bool find() {
     if (is_broken_ || pending_error_) return !is_broken_;
-    const Result<bool> found = guarded([&] {
+    const Result<bool> found = guarded([&]() ANYMSG_INLINE_LAMBDA {
       if (framer_ == nullptr) start();
       return framer_->find();
     });
@@ -231,18 +215,22 @@ class RecordReader::State {
     return waits.value_or(false);
   }
 
-  Result<Record> take() {
+  /// Takes what `find` has found. It never gives false.
+  ANYMSG_INLINE Result<bool> take(Record& record) {
     const std::uint64_t start = source_.offset();
     if (holds_stream) ++number_;
-    const Result<Frame> frame =
-        pending_error_ ? *pending_error_ : guarded([&] { return framer_->take(); });
+    const Result<void> framed =
+        pending_error_ ? *pending_error_
+                       : guarded([&]() ANYMSG_INLINE_LAMBDA { fill(record, framer_->take()); });
     if (!holds_stream) first_bytes = source_.last_window();
-    if (recording_ != nullptr) return published(frame);
-    if (options.keep_source) last_source_ = std::exchange(transcript_, {});
-    if (frame) {
-      return has_envelope_ || format.contents() != nullptr ? peeled(*frame) : record_of(*frame);
+    if (recording_ != nullptr) return publish(framed, record);
+    if (options.keep_source) {
+      last_source_.swap(transcript_);
+      transcript_.clear();
+      record.source = last_source_;
     }
-    return damaged(frame.error(), start);
+    if (!framed) return damaged(framed.error(), start);
+    return has_envelope_ || format.contents() != nullptr ? peel(record) : true;
   }
 
   /// Places a fault of the framing, which was met while reading from `start`.
@@ -254,46 +242,47 @@ class RecordReader::State {
     return error;
   }
 
-  Result<Record> published(const Result<Frame>& frame) {
-    if (!frame) {
+  Result<bool> publish(const Result<void>& framed, Record& record) {
+    if (!framed) {
       is_broken_ = pending_error_ || !recording_->has_passed_damage;
-      Error error = name_origin(frame.error());
+      Error error = name_origin(framed.error());
       error.record = recording_->walker.position().count + 1;
       return error;
     }
     const McapMessage& message = recording_->taken;
     const Channel* const channel = message.publication.channel;
-    return Record{.bytes = message.bytes,
-                  .number = message.number,
-                  .offset = message.offset,
-                  .base = channel != nullptr ? base_of(*channel) : BaseFormat::Mcap,
-                  .is_verbatim = message.is_verbatim,
-                  .publication = message.publication};
+    record = {.bytes = message.bytes,
+              .number = message.number,
+              .offset = message.offset,
+              .base = channel != nullptr ? base_of(*channel) : BaseFormat::Mcap,
+              .is_verbatim = message.is_verbatim,
+              .publication = message.publication};
+    return true;
   }
 
-  Result<Record> peeled(const Frame& frame) {
+  /// Takes the record's own layers off it.
+  Result<bool> peel(Record& record) {
     envelope.schema_id.reset();
     envelope.schema_guid.clear();
     const Result<std::string_view> message =
-        guarded([&] { return peeler_.peel(frame.bytes, format, envelope); });
-    Record record = record_of(frame);
+        guarded([&] { return peeler_.peel(record.bytes, format, envelope); });
     record.is_verbatim = peeler_.is_verbatim();
     if (!message) return name_origin(placed_in_input(message.error(), record));
-    record.bytes = *message;
     if (record.is_verbatim) {
-      record.offset += static_cast<std::uint64_t>(message->data() - frame.bytes.data());
+      record.offset += static_cast<std::uint64_t>(message->data() - record.bytes.data());
     }
-    if (!has_envelope_) return record;
+    record.bytes = *message;
+    if (!has_envelope_) return true;
     if (record_envelope_ == nullptr || *record_envelope_ != envelope) {
       record_envelope_ = std::make_shared<const Envelope>(envelope);
     }
     record.envelope = record_envelope_;
-    return record;
+    return true;
   }
 
   /// Sets every member, one by one, which is faster than assigning a new record.
   void fill(Record& record, const Frame& frame) const {
-    record.bytes = frame.bytes;
+    record.bytes = {frame.bytes.data(), frame.bytes.size()};
     record.format = frame.line != 0                        ? StreamFormat::JsonLines
                     : record_base_ == BaseFormat::TfRecord ? StreamFormat::TfRecord
                                                            : StreamFormat::Delimited;
@@ -302,27 +291,29 @@ class RecordReader::State {
     record.line = frame.line;
     record.column = frame.column;
     record.base = record_base_;
-    record.source = last_source_;
+    record.source = {};
     record.envelope.reset();
     record.is_verbatim = true;
     record.publication = {};
   }
 
-  [[nodiscard]] Record record_of(const Frame& frame) const {
-    Record record;
-    fill(record, frame);
-    return record;
-  }
-
   bool peek_one() {
     if (!find()) return false;
-    Peeked& peeked = *peeked_.emplace_back(std::make_unique<Peeked>(Peeked{take()}));
+    Peeked& peeked = *peeked_.emplace_back(std::make_unique<Peeked>());
+    peeked.is_read = take(peeked.record);
     // The bytes of a lone message stay where they are, since nothing more is read.
-    if (peeked.record && holds_stream) {
-      peeked.record->bytes = peeked.bytes = peeked.record->bytes;
-      peeked.record->source = peeked.source = peeked.record->source;
+    if (peeked.is_read && holds_stream) {
+      peeked.record.bytes = peeked.bytes = peeked.record.bytes;
+      peeked.record.source = peeked.source = peeked.record.source;
     }
     return true;
+  }
+
+  [[gnu::noinline]] Result<bool> deliver_peeked(Record& record) {
+    delivered_ = std::move(peeked_.front());
+    peeked_.pop_front();
+    record = delivered_->record;
+    return delivered_->is_read;
   }
 
   std::unique_ptr<std::ifstream> file_;
@@ -346,7 +337,6 @@ class RecordReader::State {
   std::uint64_t number_ = 0;
   bool has_started_ = false;
   bool has_envelope_ = false;
-  bool is_bare_stream_ = false;  // Each frame is a record as it is.
   bool is_broken_ = false;
 };
 
@@ -412,7 +402,6 @@ bool RecordReader::at_end() { return state().at_end(); }
 bool RecordReader::may_wait() { return state().may_wait(); }
 bool RecordReader::is_broken() const { return state().is_broken(); }
 Result<bool> RecordReader::read_next(Record& record) { return state().read_next(record); }
-Result<Record> RecordReader::read_raw() { return state().read_raw(); }
 std::vector<Record> RecordReader::peek() { return state().peek(); }
 std::string_view RecordReader::first_bytes() const { return state().first_bytes; }
 std::uint64_t RecordReader::bytes_read() const { return state().bytes_read(); }
@@ -421,6 +410,14 @@ std::vector<std::string> RecordReader::warnings() const { return state().warning
 const Format& RecordReader::format() const { return state().format; }
 const Envelope& RecordReader::envelope() const { return state().envelope; }
 const RecordReadOptions& RecordReader::options() const { return state().options; }
+
+Result<Record> RecordReader::read_raw() {
+  Result<Record> record(std::in_place);
+  const Result<bool> is_read = read_next(*record);
+  if (!is_read.value_or(true)) misuse("a RecordReader was read past its end");
+  if (!is_read) record = is_read.error();
+  return record;
+}
 
 Result<void> RecordReader::read(DynamicMessage& message) {
   const Result<Record> record = read_raw();

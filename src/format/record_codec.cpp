@@ -65,6 +65,14 @@ void detail::append_published(std::string& out, MessageView message, const Chann
   encode_record(out, message, base == BaseFormat::Json ? BaseFormat::JsonLines : base, options);
 }
 
+BinaryParseOptions detail::binary_options(const RecordReadOptions& options) {
+  return {.allow_partial = options.allow_partial,
+          .limits = options.limits,
+          .keep_invalid_utf8 = options.keep_invalid_utf8,
+          .discard_unknown = options.discard_unknown,
+          .mask = options.mask};
+}
+
 FlatBufferParseOptions detail::flatbuffer_options(const RecordReadOptions& options) {
   return {.allow_partial = options.allow_partial,
           .size_prefixed = options.size_prefixed,
@@ -87,10 +95,14 @@ BaseFormat detail::codec_of(BaseFormat base, const MessageType& type) {
 
 Result<void> parse_record(DynamicMessage& message, const Record& record,
                           const RecordReadOptions& options) {
-  message.clear();
+  const MessageRef& target = Access::ref(message);
+  Access::context(target).arena->reset();
   Result<void> parsed =
-      codec_for(base_of(record), Access::type(message)).decode(message, record.bytes, options);
-  return parsed ? parsed : placed_in_input(parsed.error(), record);
+      codec_for(base_of(record), Access::type(target)).decode(target, record.bytes, options);
+  if (!parsed) [[unlikely]] {
+    parsed = placed_in_input(parsed.error(), record);
+  }
+  return parsed;
 }
 
 Result<bool> parse_record_if(DynamicMessage& message, const Record& record, const Filter& filter,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anymsg/binary.hpp>
 #include <anymsg/flatbuffer.hpp>
 #include <anymsg/stream.hpp>
 
@@ -42,6 +43,7 @@ Result<bool> parse_if(DynamicMessage& message, const Record& record, const Parse
 void append_published(std::string& out, MessageView message, const Channel& channel,
                       const RecordWriteOptions& options);
 
+BinaryParseOptions binary_options(const RecordReadOptions& options);
 FlatBufferParseOptions flatbuffer_options(const RecordReadOptions& options);
 
 /// Returns `options.json`, with `allow_partial`, `redact` and `hide` applied from `options`.

@@ -24,6 +24,9 @@ struct Access {
 
   static const MessageDef& type(const MessageView& message) noexcept { return *message.type_; }
   static const Node& node(const MessageView& message) noexcept { return *message.node_; }
+  static const MessageDef& type(const DynamicMessage& root) noexcept { return type(root.root_); }
+  /// It converts as the public constructor does, but without a call or a copy.
+  static const MessageRef& ref(DynamicMessage& root) { return root.ref(); }
   static const Node& node(const ListView& list) noexcept { return *list.node_; }
   static const Node& node(const MapView& map) noexcept { return *map.node_; }
 

@@ -181,9 +181,9 @@ class Arena {
   const char* known_outside_ = nullptr;  // An address that is in none of `blocks_`.
   Header* spare_regions_ = nullptr;
   std::size_t root_size_;
-  std::size_t expected_ = 0;
   std::size_t reserved_ = 0;
   std::size_t reserved_at_budget_ = 0;
+  std::size_t expected_ = 0;
   std::size_t budget_ = unlimited;
 };
 

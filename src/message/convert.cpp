@@ -132,8 +132,7 @@ bool may_overlap(MessageRef target, MessageView source) {
                                                     Access::type(source).node_size);
 }
 
-void check_same_type(const MessageDef& expected, const MessageDef& given) {
-  if (&expected == &given) return;
+void reject_other_type(const MessageDef& expected, const MessageDef& given) {
   if (expected.full_name == given.full_name) {
     misuse("this ", given.full_name,
            " is of another pool; serialize it and parse it with this one");

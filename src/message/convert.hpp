@@ -32,7 +32,11 @@ const MessageDef& message_type_of(const FieldDef& element);
 /// False only if `source` is in another message than `target`.
 bool may_overlap(MessageRef target, MessageView source);
 
+[[noreturn]] void reject_other_type(const MessageDef& expected, const MessageDef& given);
+
 /// Throws `UsageError` unless the two are one type.
-void check_same_type(const MessageDef& expected, const MessageDef& given);
+inline void check_same_type(const MessageDef& expected, const MessageDef& given) {
+  if (&expected != &given) reject_other_type(expected, given);
+}
 
 }  // namespace anymsg::detail

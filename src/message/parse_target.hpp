@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,7 @@ inline std::size_t memory_budget(const Limits& limits, std::size_t input_size) n
 /// copies the input if it may lie inside the message being written.
 class ParseTarget {
  public:
-  ParseTarget(MessageRef target, std::string_view input, const Limits& limits)
+  ANYMSG_INLINE ParseTarget(const MessageRef& target, std::string_view input, const Limits& limits)
       : node(Access::mutable_node(target)),
         type(Access::type(target)),
         arena(*Access::context(target).arena),
@@ -32,15 +33,18 @@ class ParseTarget {
       fail(ErrorCode::LimitExceeded, "the input has ", input.size(),
            " bytes, past the size limit of ", max_size, " (Limits::max_input_size)");
     }
-    if (!was_empty && arena.may_contain(input.data(), Arena::unlimited)) input_ = copy_ = input;
+    if (!was_empty && arena.may_contain(input.data(), Arena::unlimited)) {
+      copy_ = std::make_unique<const std::string>(input);
+      input_ = *copy_;
+    }
     arena.set_budget(memory_budget(limits, input.size()));
   }
   ParseTarget(const ParseTarget&) = delete;
   ParseTarget& operator=(const ParseTarget&) = delete;
-  ~ParseTarget() { arena.set_budget(Arena::unlimited); }
+  ANYMSG_INLINE ~ParseTarget() { arena.set_budget(Arena::unlimited); }
 
   [[nodiscard]] std::string_view input() const noexcept { return input_; }
-  [[nodiscard]] bool input_is_copy() const noexcept { return !copy_.empty(); }
+  [[nodiscard]] bool input_is_copy() const noexcept { return copy_ != nullptr; }
 
   Node& node;
   const MessageDef& type;
@@ -50,7 +54,7 @@ class ParseTarget {
 
  private:
   std::string_view input_;
-  std::string copy_;
+  std::unique_ptr<const std::string> copy_;
 };
 
 /// The `parse_` form of a codec, given its `merge_` form.

@@ -6,17 +6,6 @@
 
 namespace anymsg::detail {
 
-Result<const RecordOrigin*> Extractor::next(DynamicMessage& message, const ParseNeeds& needs) {
-  if (record_ == nullptr) return nullptr;
-  Result<const RecordOrigin*> origin =
-      how_.finds_elements ? take_element(message, needs) : take_whole(message, needs);
-  // The elements of a file's only message are records, so a bad one does not hide the others.
-  const bool has_more =
-      origin ? *origin != nullptr : record_->number == 0 && origin.error().record.has_value();
-  if (!has_more || !how_.finds_elements) record_ = nullptr;
-  return origin;
-}
-
 Result<void> Extractor::check_envelope(const Record& record) const {
   const Envelope* const first = how_.plan.named_by.get();
   if (first == nullptr || record.envelope == nullptr ||
@@ -31,45 +20,38 @@ Result<void> Extractor::check_envelope(const Record& record) const {
       record);
 }
 
-void Extractor::set_origin(const Record& record) {
-  origin_.file = how_.file;
-  origin_.record = record.number;
-  origin_.offset.emplace(record.offset);
-  origin_.bytes = &record;
-  origin_.publication = record.publication.channel != nullptr ? &record.publication : nullptr;
-  origin_.enclosing = nullptr;
-  origin_.plan = &how_.plan;
-}
-
-Result<void> Extractor::parse(DynamicMessage& message, const Record& record) {
-  if (how_.plan.is_opaque || how_.skips_parsing) return {};
-  if (!how_.keeps_damaged || record.number > 0) return parse_record(message, record, reading_);
+void Extractor::parse_despite_damage(DynamicMessage& message, const Record& record) {
   RecordReadOptions strict = reading_;
   strict.keep_invalid_utf8 = false;
   if (const Result<void> parsed = parse_record(message, record, strict); !parsed) {
     late_error = parsed.error();
     std::ignore = parse_record(message, record, reading_);
   }
-  return {};
 }
 
-Result<const RecordOrigin*> Extractor::take_whole(DynamicMessage& message,
-                                                  const ParseNeeds& needs) {
-  const Record& record = *record_;
-  if (const Result<void> named = check_envelope(record); !named) return named.error();
-  set_origin(record);
-  const CompiledFilter* const filter = how_.plan.filter.get();
-  reading_.mask =
-      record.number > 0 || (needs.always_masks && filter == nullptr) ? needs.mask : nullptr;
-  reading_.borrow = needs.borrow;
-  if (filter == nullptr || record.number == 0 || how_.plan.is_opaque) {
+Result<const RecordOrigin*> Extractor::take_if_passes(DynamicMessage& message,
+                                                      const Record& record) {
+  const CompiledFilter& filter = *how_.plan.filter;
+  const auto matches = [&] { return filter.matches(message, origin_); };
+  if (record.number == 0 || how_.plan.is_opaque) {
+    reading_.mask = nullptr;
     if (const Result<void> parsed = parse(message, record); !parsed) return parsed.error();
-    return filter == nullptr || filter->matches(message, origin_) ? &origin_ : nullptr;
+    return matches() ? &origin_ : nullptr;
   }
-  const Result<bool> passes = parse_if(message, record, filter->mask ? &*filter->mask : nullptr,
-                                       reading_, [&] { return filter->matches(message, origin_); });
+  const Result<bool> passes =
+      parse_if(message, record, filter.mask ? &*filter.mask : nullptr, reading_, matches);
   if (!passes) return passes.error();
   return *passes ? &origin_ : nullptr;
+}
+
+Result<const RecordOrigin*> Extractor::next_element(DynamicMessage& message,
+                                                    const ParseNeeds& needs) {
+  Result<const RecordOrigin*> origin = take_element(message, needs);
+  // The elements of a file's only message are records, so a bad one does not hide the others.
+  const bool has_more =
+      origin ? *origin != nullptr : record_->number == 0 && origin.error().record.has_value();
+  if (!has_more) record_ = nullptr;
+  return origin;
 }
 
 void Extractor::locate_elements(const Record& record) {
@@ -104,8 +86,7 @@ Result<const RecordOrigin*> Extractor::take_element(DynamicMessage& message,
   while (next_element_ < enclosing_->size()) {
     const std::size_t index = next_element_++;
     const MessageView element = enclosing_->go_to(index);
-    set_origin(record);
-    origin_ = enclosing_->origin_within(origin_);
+    origin_ = enclosing_->origin_within(origin_of(record));
     if (index < element_bytes_.size()) {
       const std::string_view bytes = element_bytes_[index];
       element_ = {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "path/subject.hpp"
@@ -36,14 +37,18 @@ class Extractor {
   /// As `Scan::next`, but null at the end of the record.
   Result<const RecordOrigin*> next(DynamicMessage& message, const ParseNeeds& needs);
 
+  /// The origin of the record as a whole. It is valid until the next call on this.
+  const RecordOrigin& origin_of(const Record& record);
+
   /// Under `keeps_damaged`, the error that is to follow the record's messages.
   std::optional<Error> late_error;
 
  private:
   [[nodiscard]] Result<void> check_envelope(const Record& record) const;
-  void set_origin(const Record& record);
   Result<void> parse(DynamicMessage& message, const Record& record);
-  Result<const RecordOrigin*> take_whole(DynamicMessage& message, const ParseNeeds& needs);
+  void parse_despite_damage(DynamicMessage& message, const Record& record);
+  Result<const RecordOrigin*> take_if_passes(DynamicMessage& message, const Record& record);
+  Result<const RecordOrigin*> next_element(DynamicMessage& message, const ParseNeeds& needs);
   Result<const RecordOrigin*> take_element(DynamicMessage& message, const ParseNeeds& needs);
   /// Finds where the elements of a file's only message lie, so that they have the same origins as
   /// if it had been split.
@@ -61,5 +66,41 @@ class Extractor {
   std::vector<std::string_view> element_bytes_;
   Record element_;
 };
+
+// These are inline, since a small record takes less time to parse than to pass through many calls.
+
+ANYMSG_INLINE const RecordOrigin& Extractor::origin_of(const Record& record) {
+  origin_.file = how_.file;
+  origin_.record = record.number;
+  origin_.offset.emplace(record.offset);
+  origin_.bytes = &record;
+  origin_.publication = record.publication.channel != nullptr ? &record.publication : nullptr;
+  origin_.enclosing = nullptr;
+  origin_.plan = &how_.plan;
+  return origin_;
+}
+
+ANYMSG_INLINE Result<void> Extractor::parse(DynamicMessage& message, const Record& record) {
+  if (how_.plan.is_opaque || how_.skips_parsing) return {};
+  if (!how_.keeps_damaged || record.number > 0) return parse_record(message, record, reading_);
+  parse_despite_damage(message, record);
+  return {};
+}
+
+ANYMSG_INLINE Result<const RecordOrigin*> Extractor::next(DynamicMessage& message,
+                                                          const ParseNeeds& needs) {
+  if (record_ == nullptr) return nullptr;
+  if (how_.finds_elements) return next_element(message, needs);
+  const Record& record = *std::exchange(record_, nullptr);
+  if (record.envelope != nullptr) {
+    if (const Result<void> named = check_envelope(record); !named) return named.error();
+  }
+  const RecordOrigin& origin = origin_of(record);
+  reading_.mask = record.number > 0 || needs.always_masks ? needs.mask : nullptr;
+  reading_.borrow = needs.borrow;
+  if (how_.plan.filter != nullptr) return take_if_passes(message, record);
+  if (const Result<void> parsed = parse(message, record); !parsed) return parsed.error();
+  return &origin;
+}
 
 }  // namespace anymsg::detail

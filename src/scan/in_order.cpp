@@ -99,19 +99,18 @@ class Pipeline {
     batch.bytes.clear();
     batch.records.clear();
     batch.read_error.reset();
-    while (!has_stopped_ && !batch.read_error && batch.bytes.size() < batch_bytes &&
-           batch.records.size() < batch_records && !reader_.at_end()) {
-      const Result<Record> record = reader_.read_raw();
-      if (record) {
-        batch.records.push_back(*record);
-        if (record->number > 0) {
-          batch.bytes.append(record->bytes)
-              .append(record->source);  // A lone message stays in the reader.
-        }
-      } else {
-        batch.read_error = record.error();
+    while (!has_stopped_ && batch.bytes.size() < batch_bytes &&
+           batch.records.size() < batch_records) {
+      Record& record = batch.records.emplace_back();
+      const Result<bool> is_read = reader_.read_next(record);
+      if (!is_read.value_or(false)) {
+        batch.records.pop_back();
+        if (!is_read) batch.read_error = is_read.error();
         batch.can_go_on = !reader_.is_broken();
+        break;
       }
+      // A lone message stays in the reader.
+      if (record.number > 0) batch.bytes.append(record.bytes).append(record.source);
       if (reader_.may_wait()) break;  // So that a live stream shows at once.
     }
     if (batch.records.empty() && !batch.read_error) return nullptr;

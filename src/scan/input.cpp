@@ -5,6 +5,7 @@
 #include <anymsg/any.hpp>
 #include <anymsg/survey.hpp>
 
+#include "format/record_codec.hpp"
 #include "message/access.hpp"
 #include "path/covering_mask.hpp"
 #include "scan/state.hpp"
@@ -260,7 +261,7 @@ void Input::warn_of_doubts(MessageView message, const RecordOrigin& origin) {
                 warning);
 }
 
-void Input::accept(MessageView message, const RecordOrigin& origin) {
+ANYMSG_INLINE void Input::accept(const DynamicMessage& message, const RecordOrigin& origin) {
   if (extraction_ && extraction_->reading.dropped != nullptr) note_dropped(origin);
   if (scan_.options.warns_of_doubts) warn_of_doubts(message, origin);
 }
@@ -274,44 +275,56 @@ void Input::begin_reading() {
   has_begun_ = true;
 }
 
-Result<bool> Input::load_record() {
+void Input::load_record() {
   dropped_.clear();
-  Result<bool> is_read = reader_.read_next(record_);
-  if (!is_read.value_or(false)) return is_read;
   if (scan_.options.on_progress && record_.number > 0) scan_.options.on_progress(record_);
   if (!router_ || router_->lane_of(*record_.publication.channel) != nullptr) {
     extractor_->load(record_);
   }
-  return is_read;
+}
+
+bool Input::is_plain() const {
+  // Outside a recording, all records of a stream have the base of the last one.
+  if (!extraction_ || record_.number == 0 || router_) return false;
+  const ScanPlan& plan = extraction_->plan;
+  const bool reports = scan_.options.warns_of_doubts || scan_.options.on_progress ||
+                       (advice_ && !advice_->text.empty() && !has_given_advice_);
+  return !reports && plan.filter == nullptr && plan.named_by == nullptr &&
+         !extraction_->finds_elements && !extractor_->is_loaded() &&
+         codec_of(base_of(record_), plan.scope.message.type) == BaseFormat::Binary;
+}
+
+Error Input::end_with(const Error& error) {
+  finish();
+  return explained(error);
 }
 
 Result<const RecordOrigin*> Input::next(DynamicMessage& message, const ParseNeeds& needs) {
   if (!has_begun_) begin_reading();
   while (scan_.left > 0) {
     is_record_bad_ = false;
-    const Result<bool> is_loaded = extractor_->is_loaded() ? true : load_record();
-    if (!is_loaded.value_or(true)) break;
-    const Result<const RecordOrigin*> origin =
-        is_loaded ? extractor_->next(message, needs) : is_loaded.error();
-    if (origin && *origin != nullptr) [[likely]] {
-      --scan_.left;
-      if (extractor_->late_error) return *origin;
-      if (advice_) give_advice();
-      accept(message, **origin);
-      if (record_.number == 0 && !reader_.holds_stream() && !extractor_->finds_elements()) finish();
-      return *origin;
+    if (!extractor_->is_loaded()) {
+      const Result<bool> is_read = reader_.read_next(record_);
+      if (!is_read && skip(is_read.error(), reader_.is_broken())) continue;
+      if (!is_read) return end_with(is_read.error());
+      if (!*is_read) break;
+      load_record();
     }
-    dropped_.clear();
-    if (origin) continue;
-    is_record_bad_ = is_loaded.has_value();
-    if (skip(origin.error(), reader_.is_broken())) continue;
-    finish();
-    return explained(origin.error());
+    const Result<const RecordOrigin*> origin = extractor_->next(message, needs);
+    is_record_bad_ = !origin;
+    if (!origin && !skip(origin.error(), reader_.is_broken())) return end_with(origin.error());
+    if (!origin || *origin == nullptr) continue;
+    --scan_.left;
+    if (extractor_->late_error) return *origin;
+    if (advice_) give_advice();
+    accept(message, **origin);
+    if (record_.number == 0 && !extractor_->finds_elements()) finish();
+    return *origin;
+  }
+  if (const std::optional<Error> damage = std::exchange(extractor_->late_error, {})) {
+    return end_with(*damage);
   }
   finish();
-  if (const std::optional<Error> damage = std::exchange(extractor_->late_error, {})) {
-    return explained(*damage);
-  }
   return nullptr;
 }
 
@@ -421,8 +434,8 @@ Result<void> Input::transform(const JobFor& job_for, TypeCount count, const Sink
   };
   const Result<std::uint64_t> done =
       guarded([&] { return run_in_order(reader_, make_worker, sink, options); });
+  if (!done) return end_with(done.error());
   finish();
-  if (!done) return explained(done.error());
   scan_.left -= *done;
   return {};
 }

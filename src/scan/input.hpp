@@ -34,6 +34,12 @@ class Input {
   Result<const RecordOrigin*> next(DynamicMessage& message, const ParseNeeds& needs);
   Result<void> transform(const JobFor& job_for, TypeCount count, const Sink& sink);
 
+  /// Whether the next records need only be parsed as binary, with nothing to choose or to report.
+  [[nodiscard]] bool is_plain() const;
+  /// Gives such records to `take`, until one fails to parse or is not taken. `next` then reads it.
+  template <class Take>
+  Result<void> run_plain(DynamicMessage& message, const ParseNeeds& needs, const Take& take);
+
   /// As in `ScanState`.
   [[nodiscard]] const Record* bad_record() const { return is_record_bad_ ? &record_ : nullptr; }
 
@@ -62,10 +68,12 @@ class Input {
   void route(const JobFor& job_for, TypeCount count);
   void seek_advice();
   void begin_reading();
-  /// Gives the extractor the next record, unless its channel is not chosen. False at the end.
-  Result<bool> load_record();
+  /// Gives the extractor the record that has been read, unless its channel is not chosen.
+  void load_record();
+  /// Finishes, and explains the error.
+  Error end_with(const Error& error);
   /// Gives the notices about a message that has been chosen.
-  void accept(MessageView message, const RecordOrigin& origin);
+  void accept(const DynamicMessage& message, const RecordOrigin& origin);
   void note_dropped(const RecordOrigin& origin);
   void warn_of_doubts(MessageView message, const RecordOrigin& origin);
   Result<void> transform_alone(const Job& job, const Sink& sink);

@@ -182,19 +182,22 @@ bool ScanState::advance() {
   return true;
 }
 
+ANYMSG_INLINE Result<const RecordOrigin*> ScanState::next_in_file(DynamicMessage& message,
+                                                                  const ParseNeeds& needs) {
+  if (input_ == nullptr) [[unlikely]] {
+    if (sources.empty() || has_failed_to_open_) return nullptr;
+    const Result<void> opened = guarded([&] { input(); });
+    has_failed_to_open_ = !opened;
+    if (!opened) return opened.error();
+  }
+  return input_->next(message, needs);
+}
+
 Result<const RecordOrigin*> ScanState::next(DynamicMessage& message, const ParseNeeds& needs) {
   check_same_type(Access::def(plan().scope.message.type), Access::type(message));
-  do {
-    if (sources.empty() || has_failed_to_open_) continue;
-    if (input_ == nullptr) {
-      const Result<void> opened = guarded([&] { input(); });
-      has_failed_to_open_ = !opened;
-      if (!opened) return opened.error();
-    }
-    Result<const RecordOrigin*> origin = input_->next(message, needs);
-    if (!origin || *origin != nullptr) return origin;
-  } while (advance());
-  return nullptr;
+  Result<const RecordOrigin*> origin = next_in_file(message, needs);
+  while (origin && *origin == nullptr && advance()) origin = next_in_file(message, needs);
+  return origin;
 }
 
 void ScanState::transform(const JobFor& job_for, TypeCount count, const Sink& sink) {

@@ -50,6 +50,11 @@ class ScanState {
   /// These two are as in `Scan`.
   Result<const RecordOrigin*> next(DynamicMessage& message, const ParseNeeds& needs);
   void transform(const JobFor& job_for, TypeCount count, const Sink& sink);
+  /// As `next`, but faster in a loop. It may first offer messages to `take(message, origin)`, which
+  /// returns true if it has dealt with one. It is defined in plain_run.hpp.
+  template <class Take>
+  Result<const RecordOrigin*> next_not_taken(DynamicMessage& message, const ParseNeeds& needs,
+                                             const Take& take);
   /// Goes on to the next file, and returns false if there is none. The last file stays open, since
   /// a message may borrow from it.
   bool advance();
@@ -84,6 +89,7 @@ class ScanState {
  private:
   /// The type of the records, with the unknown fields that are asked for.
   ChosenType find_type();
+  Result<const RecordOrigin*> next_in_file(DynamicMessage& message, const ParseNeeds& needs);
 
   std::shared_ptr<const ScanPlan> plan_;
   bool is_inferred_ = false;

@@ -19,15 +19,19 @@ class DelimitedFramer final : public Framer {
   }
 
   Frame take() override {
-    for (std::size_t size = 1; size <= max_varint_size; ++size) {
-      if (!source.fill(size)) {
+    while (true) {
+      const std::string_view window = source.window();
+      const Varint length = read_varint(window.data(), window.data() + window.size());
+      if (length.next != nullptr) {
+        return take_framed(static_cast<std::size_t>(length.next - window.data()), length.value);
+      }
+      if (window.size() >= max_varint_size) {
+        fail(ErrorCode::Malformed, "the record's length has more than ten bytes");
+      }
+      if (!source.fill(window.size() + 1)) {
         fail(ErrorCode::Truncated, "the stream ends inside the record's length");
       }
-      const char* const prefix = source.window().data();
-      const Varint length = read_varint(prefix, prefix + size);
-      if (length.next != nullptr) return take_framed(size, length.value);
     }
-    fail(ErrorCode::Malformed, "the record's length has more than ten bytes");
   }
 
   [[nodiscard]] bool has_record() const override {

@@ -1,29 +1,19 @@
 #include "stream/framer.hpp"
 
-#include <anymsg/limits.hpp>
-
 #include "base/failure.hpp"
 
 namespace anymsg::detail {
-
-void Framer::check_size(std::uint64_t size) const {
-  if (size > std::min(limits.max_record_size, size_ceiling)) reject_size();
-}
 
 void Framer::reject_size() const {
   fail(ErrorCode::LimitExceeded, "the record is past the size limit of ",
        std::min(limits.max_record_size, size_ceiling), " bytes (max_record_size)");
 }
 
-Frame Framer::take_framed(std::size_t before, std::uint64_t size, std::size_t after) {
-  check_size(size);
-  if (!source.fill(before + size + after)) {
-    fail(ErrorCode::Truncated, "the record takes ", counted(before + size + after, "byte"),
+void Framer::wait_for_record(std::uint64_t size) {
+  if (!source.fill(size)) {
+    fail(ErrorCode::Truncated, "the record takes ", counted(size, "byte"),
          ", but the stream ends after ", source.window().size());
   }
-  const Frame frame{source.window().substr(before, size), source.offset() + before};
-  source.consume(before + size + after);
-  return frame;
 }
 
 std::string_view Framer::header(std::size_t size) {

@@ -1,12 +1,14 @@
 // How a format marks where its messages start and end. Each framing has a file of its own.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 
 #include <anymsg/envelope.hpp>
+#include <anymsg/limits.hpp>
 #include <anymsg/recording.hpp>
 
 #include "stream/byte_source.hpp"
@@ -57,10 +59,18 @@ class Framer {
   [[nodiscard]] virtual bool has_record() const = 0;
 
  protected:
-  void check_size(std::uint64_t size) const;
+  void check_size(std::uint64_t size) const {
+    if (size > std::min(limits.max_record_size, size_ceiling)) reject_size();
+  }
   [[noreturn]] void reject_size() const;
   /// Waits for a record of `size` bytes and the framing `before` and `after` it, and consumes them.
-  Frame take_framed(std::size_t before, std::uint64_t size, std::size_t after = 0);
+  ANYMSG_INLINE Frame take_framed(std::size_t before, std::uint64_t size, std::size_t after = 0) {
+    check_size(size);
+    if (source.window().size() < before + size + after) wait_for_record(before + size + after);
+    const Frame frame{{source.window().data() + before, size}, source.offset() + before};
+    source.consume(before + size + after);
+    return frame;
+  }
   /// Waits for the bytes that hold a record's length.
   std::string_view header(std::size_t size);
   /// Whether the input starts with `before` bytes of framing and a likely record of `size` bytes.
@@ -71,6 +81,8 @@ class Framer {
   Envelope& envelope;
 
  private:
+  void wait_for_record(std::uint64_t size);
+
   std::function<bool(std::string_view bytes)> may_be_record_;
 };
 

@@ -1,52 +1,22 @@
 #include <anymsg/binary.hpp>
 
 #include "base/output.hpp"
-#include "message/convert.hpp"
 #include "message/parse_target.hpp"
-#include "wire/decoder.hpp"
 #include "wire/encoder.hpp"
-#include "wire/error_place.hpp"
-#include "wire/mask_table.hpp"
+#include "wire/merge_wire.hpp"
 
 namespace anymsg {
-namespace {
 
 using namespace detail;
 
-Result<void> merge(MessageRef message, std::string_view bytes, const BinaryParseOptions& options,
-                   Strings strings) {
-  return guarded([&]() {
-    Access::type(message).require_protobuf("protobuf binary");
-    const CompiledParseMask* const mask =
-        options.mask != nullptr ? &Access::compiled(*options.mask) : nullptr;
-    if (mask != nullptr) check_same_type(Access::def(mask->type), Access::type(message));
-    const ParseTarget target(message, bytes, options.limits);
-    Decoder decoder(target.input(), target.arena, target.max_depth,
-                    target.input_is_copy() ? Strings::Copy : strings, options);
-    const DecodeTable& table = mask != nullptr ? *mask->root.decoding : decode_table(target.type);
-    if (!decoder.merge_into(target.node, table)) {
-      Error error = decoder.take_fault();
-      place_error(error, target.input(), target.type);
-      return Result<void>(std::move(error));
-    }
-    if (!options.allow_partial && mask == nullptr &&
-        (decoder.may_lack_required() || !target.was_empty)) {
-      check_required(target.node, target.type);
-    }
-    return Result<void>();
-  });
-}
-
-}  // namespace
-
 Result<void> merge_binary(MessageRef target, std::string_view bytes,
                           const BinaryParseOptions& options) {
-  return merge(target, bytes, options, Strings::Copy);
+  return merge_wire(target, bytes, options, Strings::Copy);
 }
 
 Result<void> merge_binary_borrowed(MessageRef target, std::string_view bytes,
                                    const BinaryParseOptions& options) {
-  return merge(target, bytes, options, Strings::Borrow);
+  return merge_wire(target, bytes, options, Strings::Borrow);
 }
 
 Result<DynamicMessage> parse_binary(const MessageType& type, std::string_view bytes,

@@ -146,8 +146,8 @@ class Decoder {
   Frame* top_;  // The frames are indexed by depth, and this is the one of `at_`.
   Frame* deepest_;
   Position at_{};
-  Strings strings_;
   bool checks_utf8_;
+  Strings strings_;
   bool keeps_unknown_;
   bool may_lack_required_ = false;
   std::size_t max_depth_;
@@ -160,8 +160,8 @@ class Decoder {
 inline Decoder::Decoder(std::string_view bytes, Arena& arena, std::size_t max_depth,
                         Strings strings, const BinaryParseOptions& options)
     : arena_(arena),
-      strings_(strings),
       checks_utf8_(!options.keep_invalid_utf8),
+      strings_(strings),
       keeps_unknown_(!options.discard_unknown),
       max_depth_(max_depth),
       input_(bytes) {
