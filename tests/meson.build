@@ -94,6 +94,7 @@ unit_topics = {
   'redaction': 'redaction_test.cpp',
   'reflection': 'reflection_test.cpp',
   'scan': 'scan_test.cpp',
+  'tables': 'table_test.cpp',
   'editing': 'source_edit_test.cpp',
   'streams': 'stream_test.cpp',
   'text': 'text_test.cpp',
@@ -150,7 +151,7 @@ endif
 executable('anymsg-conformance', 'conformance/testee.cpp', dependencies: anymsg_dep)
 
 python_suites = {
-  'cli': ['commands', 'comparing', 'descriptors', 'edits', 'files', 'flatbuffers', 'inspecting', 'limits', 'losses', 'lost_schemas', 'manual', 'no_schema', 'output', 'payloads', 'queries', 'reflection', 'scan', 'schemas', 'secrets', 'source', 'stored', 'streams'],
+  'cli': ['commands', 'comparing', 'descriptors', 'edits', 'files', 'flatbuffers', 'inspecting', 'limits', 'losses', 'lost_schemas', 'manual', 'no_schema', 'output', 'payloads', 'queries', 'recordings', 'reflection', 'scan', 'schemas', 'secrets', 'source', 'stored', 'streams'],
   'corpus': ['csharp', 'guessing', 'inference', 'real'],
 }
 foreach suite, topics : python_suites

@@ -123,9 +123,11 @@ class Inspecting(CommandTest):
         self.assertIn("--inside-any", self.run_anymsg("diff", "-s", "m.proto", "a.json", "b.json", status=1).stderr)
 
     def test_a_terminal_gets_colours_unless_refused(self):
+        colourful = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+
         def shown(**environment):
             screen, terminal = self.open_terminal()
-            self.run_anymsg("dump", "-s", "m.proto", "m.json", "--indent", "0", stdout=terminal, env=environment)
+            self.run_anymsg("dump", "-s", "m.proto", "m.json", "--indent", "0", stdout=terminal, env=colourful | environment)
             return os.read(screen, 1000)
 
         self.write("m.json", r'{"id": 1, "s": "\":"}')

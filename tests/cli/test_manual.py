@@ -43,6 +43,14 @@ class Manual(CommandTest):
     def test_the_readme_shows_the_wrap_that_is_tested(self):
         self.assertIn((ROOT / "examples/subproject/subprojects/anymsg.wrap").read_text(), (ROOT / "README.md").read_text())
 
+    def test_the_man_page_has_every_flag_of_the_help(self):
+        page = self.text("--man-page").replace("\\-", "-")
+        for command in ("dump", "set", "compat"):
+            section = page.split(f"\n.SH ANYMSG {command}\n")[1].split("\n.SH ")[0]
+            flags = set(re.findall(r"(?<![-\w])--[-\w]+", self.text(command, "--help"))) - {"--help", "--help-all"}
+            self.assertGreater(len(flags), 2)
+            self.assertEqual(flags - set(re.findall(r"--[-\w]+", section)), set())
+
     def test_bash_completes_commands_flags_and_values(self):
         def complete(*words):
             script = f'{self.text("--bash-completion")}\nCOMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _anymsg; echo "${{COMPREPLY[*]}}"'
