@@ -1,3 +1,5 @@
+#include <anymsg/stream.hpp>
+
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/oracle.hpp"
