@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/number_text.hpp"
+#include "base/strings.hpp"
 #include "base/utf8.hpp"
 
 namespace anymsg::detail {
@@ -28,7 +29,10 @@ std::string scalar_text(std::uint64_t bits, const FieldDef& element) {
   const std::int64_t number = to_number(bits, element.storage);
   const EnumValue* const named =
       element.kind == Kind::Enum ? element.enumeration->find(number) : nullptr;
-  if (named != nullptr) return std::string(named->name);
+  // A descriptor may have a name that starts with a digit, which would be read back as a number.
+  if (named != nullptr && !named->name.empty() && !is_digit(named->name.front())) {
+    return std::string(named->name);
+  }
   return is_signed(element.storage) ? std::to_string(number) : std::to_string(bits);
 }
 

@@ -32,14 +32,6 @@ std::size_t height_of(const Node& node, const MessageDef& type) {
   return below + 1;
 }
 
-/// A descriptor may give an enum value a name that starts with a digit, which would be read back as
-/// a number.
-std::string spelling_of(std::uint64_t bits, const FieldDef& element) {
-  std::string text = scalar_text(bits, element);
-  if (element.kind != Kind::Enum || !is_digit(text[0])) return text;
-  return std::to_string(to_number(bits, element.storage));
-}
-
 class TextPrinter {
  public:
   TextPrinter(std::string& out, const TextWriteOptions& options) : out_(out), options_(options) {}
@@ -114,7 +106,7 @@ class TextPrinter {
     if (element.storage == Kind::String) {
       append_quoted(out_, text_at(slot), element.kind);
     } else {
-      out_ += spelling_of(load_bits(slot, element.width), element);
+      out_ += scalar_text(load_bits(slot, element.width), element);
     }
     out_ += '\n';
   }

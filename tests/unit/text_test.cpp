@@ -1,3 +1,4 @@
+#include <anymsg/source_edit.hpp>
 #include <anymsg/stream.hpp>
 
 #include "support/catch.hpp"
@@ -60,6 +61,9 @@ TEST_CASE("names that start with a digit read back", "[text]") {
   const DynamicMessage message =
       parse_binary(type, number_field(1, 0) + number_field(1, ~0ULL) + number_field(1, 9)).value();
   CHECK(to_text(message).value() == "1e: 0\n1e: -1\n1e: A\n");
+  std::string document = "1e: A  # kept\n";
+  edit_text(document, FieldPath::compile(type, "1e[0]").value(), "0").value();
+  CHECK(document == "1e: 0  # kept\n");
   for (const BaseFormat format : {BaseFormat::Text, BaseFormat::Json, BaseFormat::Yaml}) {
     CHECK(read_message(type, write_message(message, format).value(), format).value() == message);
   }
