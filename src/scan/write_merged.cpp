@@ -27,14 +27,17 @@ void write_merged(Outlet& outlet, const MergeOptions& options) {
   std::optional<Record> first;
   std::set<std::string> defaults;
   std::set<std::string> overruled;
+  // The first message is kept rather than copied, so it cannot borrow. A FlatBuffer must, since
+  // copies of its shared strings could exceed the memory budget of a parse.
+  bool keeps_next = merged.type().family() == Family::Protobuf;
   while (const RecordOrigin* const origin =
-             value_or_fail(scan.next(next, {.borrow = first.has_value()}))) {
-    if (first) {
-      merge(merged, next, options);
-    } else {
+             value_or_fail(scan.next(next, {.borrow = !keeps_next}))) {
+    if (std::exchange(keeps_next, false)) {
       std::swap(merged, next);
-      first = {.envelope = origin->bytes != nullptr ? origin->bytes->envelope : nullptr};
+    } else {
+      first ? merge(merged, next, options) : merged.merge_from(next);
     }
+    if (!first) first = {.envelope = origin->bytes != nullptr ? origin->bytes->envelope : nullptr};
     for (const std::string& field : std::exchange(outlet.losses.defaults, {})) {
       if (!is_set(merged, field)) {
         defaults.insert(field);

@@ -1,6 +1,7 @@
 """The command reads what flatc writes, and flatc reads what it writes, for schemas that use every feature."""
 
 import json
+import struct
 import subprocess
 
 from support import ROOT, CommandTest
@@ -46,6 +47,15 @@ class FlatBuffers(CommandTest):
 
     def ours(self, *arguments, schema="zoo.bfbs"):
         return self.output("convert", "-s", schema, *arguments)
+
+    def test_merge_takes_a_buffer_whose_shared_strings_are_past_the_budget(self):
+        self.compile("texts", "table T { texts: [string]; } root_type T;")
+        count, text = 1000, "x" * 4000
+        table = struct.pack("<I4H3I", 12, 6, 8, 4, 0, 8, 4, count)
+        offsets = struct.pack(f"<{count}I", *range(4 * count, 0, -4))
+        self.write("in.bin", table + offsets + struct.pack("<I", len(text)) + text.encode() + bytes(4))
+        merged = self.output("merge", "-s", "texts.bfbs", "in.bin", "--memory-budget", "1", "--to", "json")
+        self.assertEqual(json.loads(merged), {"texts": [text] * count})
 
     def assert_flatc_reads_the_animal(self, *options):
         """flatc 2 prints only single unions of tables; the unit tests give the rest to generated code."""
