@@ -273,7 +273,7 @@ class ArrowWriter::State {
     return true;
   }
 
-  /// Returns false, and changes nothing, if the row has a fault or may be the last of its batch.
+  /// Returns false, and adds no row, if the row has a fault or may be the last of its batch.
   ANYMSG_INLINE bool add_if_usual(const MessageView& message, const RecordOrigin& origin) {
     const std::size_t size = origin.bytes->bytes.size();
     if (root_.size() + 1 >= options_.batch_rows || input_size_ + size >= options_.batch_bytes ||

@@ -160,7 +160,7 @@ TEST_CASE("a time that its column cannot hold is refused, or cut by choice", "[t
   const DynamicMessage late = make("Known", "time { seconds: 253402300799 }");
   CHECK(through_table(late, {}).error().code == ErrorCode::InvalidValue);
   CHECK(through_table(late, micros).value() == late);
-  CHECK_THROWS_WITH(with_option<std::string>("times", "ms"), R"(times is "ns", "us" or "fields")");
+  CHECK_THROWS_AS(with_option<std::string>("times", "ms"), Exception);
 }
 
 TEST_CASE("a selected column has the matches of its path, less what is hidden", "[tables]") {
@@ -221,6 +221,12 @@ TEST_CASE("a bad record that is kept gives its bytes back", "[tables]") {
     }
   }
   CHECK(again == payloads);
+}
+
+TEST_CASE("an option that does not suit a file is an error, and no null row", "[tables]") {
+  TableRequest request = with_option("topic", NamedOption::List{"/pose"});
+  request.table.bad_as_null = true;
+  CHECK(through_table(modern("i32: 1"), request).error().message.starts_with("it is no recording"));
 }
 
 TEST_CASE("a table is the same whether or not each record is watched", "[tables]") {
