@@ -43,8 +43,11 @@ void check_value(const char* slot, const FieldDef& field, std::size_t depth) {
 
 void check_list(const Node& node, const FieldDef& field, std::size_t depth) {
   const ListBlock* const list = node.list(field);
-  expect(list != nullptr && list->size <= list->capacity, field.full_name(),
-         "a list that is set has a block with room for it");
+  expect(list != nullptr, field.full_name(), "a list that is set has a block");
+  const bool may_borrow =
+      field.owner->is_flat() && is_byte_list(field) && list->capacity == sizeof(const char*);
+  expect(list->size <= list->capacity || may_borrow, field.full_name(),
+         "a list has room for its elements, unless it borrows bytes from a FlatBuffer");
   expect(list->size > 0 || field.has_presence, field.full_name(), "an empty list is absent");
   for (std::size_t i = 0; field.shape != Shape::UnknownFields && i < list->size; ++i) {
     check_value(node.element(field, i), field, depth);
