@@ -21,8 +21,13 @@ std::size_t wire_type_count(const FieldEvidence& field) {
 
 WireType usual_wire_type(const FieldEvidence& field) {
   if (wire_type_count(field) == 0) return field.assumed.value_or(WireType::LengthDelimited);
-  return *std::ranges::max_element(all_wire_types, {},
-                                   [&](WireType wire_type) { return field.count(wire_type); });
+  const WireType usual = *std::ranges::max_element(
+      all_wire_types, {}, [&](WireType wire_type) { return field.count(wire_type); });
+  // A list of numbers would take the length-delimited values for packed runs, and fail on them.
+  const bool is_list_of_numbers = field.is_repeated && usual != WireType::Group;
+  return is_list_of_numbers && field.count(WireType::LengthDelimited) > 0
+             ? WireType::LengthDelimited
+             : usual;
 }
 
 /// The type of a list that was written packed in some samples, and not in others.
@@ -194,6 +199,7 @@ class Concluder {
       guess.type = *packed;
       guess.is_packed = guess.is_repeated = true;
     } else {
+      guess.has_other_wire_type = wire_type_count(field) > 1;
       switch (usual_wire_type(field)) {
         case WireType::Varint: guess.type = FieldType::Int64; break;
         case WireType::Fixed32: guess.type = is_real ? FieldType::Float : FieldType::Fixed32; break;

@@ -16,7 +16,8 @@ struct GuessedField {
   GuessedType* inside = nullptr;  ///< For a message or a group.
   bool is_repeated = false;
   bool is_packed = false;
-  bool is_always_empty = false;  ///< It is bytes only for want of evidence.
+  bool is_always_empty = false;      ///< It is bytes only for want of evidence.
+  bool has_other_wire_type = false;  ///< Some of its data stays unknown.
   bool is_timestamp = false;
   bool may_be_map = false;
   bool has_several_entries = false;

@@ -48,6 +48,8 @@ class Joining {
   }
 
   bool join_field(GuessedField& kept, GuessedField other) {
+    // The union could take that data for its own, as a list takes bytes for a packed run.
+    if (kept.has_other_wire_type || other.has_other_wire_type) return false;
     if (kept.is_always_empty) std::swap(kept, other);
     const bool takes_empty = kept.type == FieldType::String || kept.type == FieldType::Bytes ||
                              kept.type == FieldType::Message;

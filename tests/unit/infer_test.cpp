@@ -91,6 +91,31 @@ TEST_CASE("any bytes give a schema that reads them, or an error", "[inferring]")
   }
 }
 
+TEST_CASE("numbers beside bytes that are no packed run give a schema that reads both",
+          "[inferring]") {
+  for (const char* const number : {"08 01", "0d 01000000", "09 0100000000000000"}) {
+    const std::string bytes = repeat(hex(number), 3) + bytes_field(1, "\x80");
+    SchemaInferrer inferrer;
+    inferrer.add(bytes).value();
+    const InferredSchema schema = inferrer.finish().value();
+    CHECK(to_binary(parse_binary(schema.type, bytes).value()).value().size() == bytes.size());
+    CHECK(schema.warnings.size() == 1);
+  }
+}
+
+TEST_CASE("a field whose wire type varies does not become a list through recursion",
+          "[inferring]") {
+  const std::string one = number_field(1, 1);
+  const std::string nested = bytes_field(2, one + one + bytes_field(2, one + bytes_field(2, one)));
+  const std::vector samples{one + nested, one, bytes_field(1, "\x80")};
+  SchemaInferrer inferrer;
+  for (const std::string& sample : samples) inferrer.add(sample).value();
+  const InferredSchema schema = inferrer.finish().value();
+  for (const std::string& sample : samples) {
+    CHECK(to_binary(parse_binary(schema.type, sample).value()).value() == sample);
+  }
+}
+
 TEST_CASE("idioms are inferred where the evidence is clear", "[inferring]") {
   const auto entry = [](std::string_view key) {
     return bytes_field(2, bytes_field(1, key) + number_field(2, 5));
