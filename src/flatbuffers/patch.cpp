@@ -65,9 +65,21 @@ class FlatPatcher {
     std::fill_n(&patched[start + flat_offset_size + contents.size()], room - contents.size(), '\0');
   }
 
+  /// Any byte but zero is true, so one that stays true is left as it is.
+  void put_bools(std::size_t start, std::string bools) {
+    const std::string_view old =
+        original_.substr(start + flat_offset_size, read<std::uint32_t>(start));
+    for (std::size_t index = 0; index < std::min(bools.size(), old.size()); ++index) {
+      if (bools[index] != 0 && old[index] != 0) bools[index] = old[index];
+    }
+    put_counted(start, bools, 1);
+  }
+
   void patch_vector(std::size_t start, std::size_t types_at, const Node& node,
                     const FieldDef& field) {
     if (!node.has(field)) return;
+    if (field.storage == Kind::Bool)
+      return put_bools(start, std::string(node.list(field)->bytes(1)));
     if (is_scalar(field.storage)) {
       return put_counted(start, node.list(field)->bytes(field.width), field.width);
     }

@@ -57,6 +57,13 @@ class FlatBuffers(CommandTest):
         merged = self.output("merge", "-s", "texts.bfbs", "in.bin", "--memory-budget", "1", "--to", "json")
         self.assertEqual(json.loads(merged), {"texts": [text] * count})
 
+    def test_an_edit_leaves_a_true_that_is_not_one_as_it_is(self):
+        self.compile("flags", "table T { flags: [bool]; } root_type T;")
+        table = struct.pack("<I4H3I", 12, 6, 8, 4, 0, 8, 4, 4)
+        self.write("in.bin", table + bytes([8, 0, 9, 0]))
+        self.output("set", "-s", "flags.bfbs", "in.bin", "flags[1]=true", "flags[2]=false", "-o", "out.bin")
+        self.assertEqual(self.read("out.bin"), table + bytes([8, 1, 0, 0]))
+
     def assert_flatc_reads_the_animal(self, *options):
         """flatc 2 prints only single unions of tables; the unit tests give the rest to generated code."""
         plain = SOURCE.replace("friends: [Friend];", "friends_type: [ubyte]; friends: [uint];")
