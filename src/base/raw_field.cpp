@@ -1,7 +1,5 @@
 #include "base/raw_field.hpp"
 
-#include <limits>
-
 #include "base/varint.hpp"
 
 namespace anymsg::detail {
@@ -12,6 +10,13 @@ ANYMSG_INLINE std::optional<std::uint64_t> take_varint(std::string_view& rest) n
   if (varint.next == nullptr) return std::nullopt;
   rest.remove_prefix(static_cast<std::size_t>(varint.next - rest.data()));
   return varint.value;
+}
+
+/// As in a parse, a tag has at most five bytes and 32 bits. It gives 0, which is no tag, otherwise.
+ANYMSG_INLINE std::uint32_t take_tag(std::string_view& rest) noexcept {
+  const std::size_t size = rest.size();
+  const std::uint64_t tag = take_varint(rest).value_or(0);
+  return size - rest.size() <= max_tag_size && tag >> 32 == 0 ? static_cast<std::uint32_t>(tag) : 0;
 }
 
 ANYMSG_INLINE bool take_bytes(std::string_view& rest, std::uint64_t size,
@@ -44,7 +49,7 @@ ANYMSG_INLINE bool take_payload(std::string_view& rest, RawField& field,
     case WireType::Group:
       return max_depth > 0 &&
              take_bytes(rest, well_formed_size(rest, max_depth - 1), field.contents) &&
-             take_varint(rest) == make_tag(field.number, end_group_wire_type);
+             take_tag(rest) == make_tag(field.number, end_group_wire_type);
   }
   return false;
 }
@@ -52,12 +57,10 @@ ANYMSG_INLINE bool take_payload(std::string_view& rest, RawField& field,
 ANYMSG_INLINE bool take_first(std::string_view& rest, RawField& field,
                               std::size_t max_depth) noexcept {
   std::string_view after = rest;
-  const auto tag = take_varint(after);
-  if (!tag || *tag < 8 || *tag > std::numeric_limits<std::uint32_t>::max()) return false;
-
-  field.number = tag_number(static_cast<std::uint32_t>(*tag));
-  field.wire_type = tag_wire_type(static_cast<std::uint32_t>(*tag));
-  if (!take_payload(after, field, max_depth)) return false;
+  const std::uint32_t tag = take_tag(after);
+  field.number = tag_number(tag);
+  field.wire_type = tag_wire_type(tag);
+  if (field.number == 0 || !take_payload(after, field, max_depth)) return false;
   field.encoded = {rest.data(), after.data()};
   rest = {after.data(), after.size()};
   return true;

@@ -116,6 +116,16 @@ TEST_CASE("a field whose wire type varies does not become a list through recursi
   }
 }
 
+TEST_CASE("a tag that is padded past five bytes is no field", "[inferring]") {
+  for (const char* const digits : {"88 80 80 80 80 00 01", "0b 8c 80 80 80 80 00"}) {
+    CHECK(!Oracle("test.Item").reserialize(hex(digits)));
+    CHECK(!SchemaInferrer().add(hex(digits)));
+    SchemaInferrer around({.any_order = true});
+    around.add(bytes_field(1, hex(digits))).value();
+    CHECK(parse_binary(around.finish().value().type, bytes_field(1, hex(digits))).has_value());
+  }
+}
+
 TEST_CASE("idioms are inferred where the evidence is clear", "[inferring]") {
   const auto entry = [](std::string_view key) {
     return bytes_field(2, bytes_field(1, key) + number_field(2, 5));
