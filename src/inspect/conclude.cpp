@@ -132,7 +132,7 @@ class Concluder {
     constexpr std::size_t deepest_group = 8;
     if (is_forbidden(number)) return false;
     if (usual_wire_type(field) != WireType::Group) return true;
-    return has_groups_ && group_depth < deepest_group &&
+    return has_groups_ && !field.has_unread_group && group_depth < deepest_group &&
            is_consistent(*field.inside, group_depth + 1);
   }
 

@@ -232,6 +232,7 @@ bool Evidence::add_value(const RawField& value, FieldEvidence& field, MessageEvi
     if (field.inside == nullptr) field.inside = std::make_unique<MessageEvidence>();
     const bool is_whole = add_message(value.contents, *field.inside, nullptr, depth + 1);
     holder.is_canonical = holder.is_canonical && field.inside->is_canonical;
+    field.has_unread_group = field.has_unread_group || !is_whole;
     return is_whole;
   } else if (value.integer != 0) {
     if (!std::exchange(field.has_nonzero, true)) field.sample_integer = value.integer;

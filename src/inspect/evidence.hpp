@@ -37,7 +37,8 @@ struct FieldEvidence {
   std::optional<WireType> assumed{};      ///< For a field that only an edit names.
   Wish wish = Wish::None;
   bool is_repeated = false;
-  bool are_real = true;  ///< Every fixed-width value is likely as a floating-point number.
+  bool has_unread_group = false;  ///< One was too deep, or had too many fields, to be read whole.
+  bool are_real = true;           ///< Every fixed-width value is likely as a floating-point number.
   bool has_nonzero = false;
   bool is_alone = true;  ///< It has been all that its message held, and that was not the root.
   std::uint64_t latest_holder = 0;  ///< The number of the message in which it last occurred.

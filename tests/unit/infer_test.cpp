@@ -126,6 +126,17 @@ TEST_CASE("a tag that is padded past five bytes is no field", "[inferring]") {
   }
 }
 
+TEST_CASE("groups of any depth are described, or warned of", "[inferring]") {
+  for (std::size_t depth = 1; depth < 20; ++depth) {
+    const std::string bytes = repeat("\x0b", depth) + number_field(2, 1) + repeat("\x0c", depth);
+    SchemaInferrer inferrer;
+    inferrer.add(bytes).value();
+    const InferredSchema schema = inferrer.finish().value();
+    CAPTURE(depth);
+    CHECK((unknown_size(parse_binary(schema.type, bytes).value()) == 0) == schema.warnings.empty());
+  }
+}
+
 TEST_CASE("idioms are inferred where the evidence is clear", "[inferring]") {
   const auto entry = [](std::string_view key) {
     return bytes_field(2, bytes_field(1, key) + number_field(2, 5));
