@@ -78,8 +78,9 @@ class FlatPatcher {
   void patch_vector(std::size_t start, std::size_t types_at, const Node& node,
                     const FieldDef& field) {
     if (!node.has(field)) return;
-    if (field.storage == Kind::Bool)
+    if (field.storage == Kind::Bool) {
       return put_bools(start, std::string(node.list(field)->bytes(1)));
+    }
     if (is_scalar(field.storage)) {
       return put_counted(start, node.list(field)->bytes(field.width), field.width);
     }
