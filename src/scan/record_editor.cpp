@@ -112,7 +112,8 @@ std::size_t RecordEditor::make(const PlainEdit& edit, DynamicMessage& record) {
   return count;
 }
 
-std::vector<PlainEdit> RecordEditor::edit(DynamicMessage& record, const RecordOrigin& origin) {
+std::vector<PlainEdit> RecordEditor::edit(DynamicMessage& record, const RecordOrigin& origin,
+                                          const std::function<void()>& before_change) {
   std::vector<PlainEdit> made;
   const Publication* const published = origin.publication;
   // Any path fits JSON, so one that is meant for another topic would add a key to it.
@@ -120,6 +121,7 @@ std::vector<PlainEdit> RecordEditor::edit(DynamicMessage& record, const RecordOr
       published != nullptr && choice_.topics.empty() && published->channel->encoding == "json";
   const auto make_and_note = [&](const PlainEdit& edit) -> std::size_t {
     if (adds_no_key && edit.path.find(record).empty()) return 0;
+    if (made.empty() && before_change) before_change();
     return make(made.emplace_back(edit), record);
   };
   if (published != nullptr && !choice_.topics.empty() &&

@@ -18,8 +18,10 @@ class RecordEditor {
 
   /// Returns the plain edits that it has made, which are none if nothing was chosen. In a
   /// recording, an edit applies to the types that have its path. Several threads may call it,
-  /// unless there is a limit or the output is text.
-  std::vector<PlainEdit> edit(DynamicMessage& record, const RecordOrigin& origin);
+  /// unless there is a limit or the output is text. `before_change` is called just before the first
+  /// edit.
+  std::vector<PlainEdit> edit(DynamicMessage& record, const RecordOrigin& origin,
+                              const std::function<void()>& before_change);
   /// Fails if some edit has matched nothing so far.
   void check_matches() const;
 

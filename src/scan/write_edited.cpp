@@ -40,7 +40,6 @@ class FileEditor {
         scan_(outlet.scan),
         editor_(outlet, edits, choice),
         edit_count_(edits.size()),
-        takes_all_(!choice.where && !choice.limit && choice.topics.empty()),
         is_stream_(outlet.input_format.is_stream()),
         is_document_(Format(outlet.input_format.codec()).is_text()) {
     if (scan_.sources.size() != 1) {
@@ -79,8 +78,9 @@ class FileEditor {
     return is_document_ ? outlet_.writes_text() || !options.json : !options.deterministic;
   }
 
-  std::vector<PlainEdit> edit(DynamicMessage& message, const RecordOrigin& origin) {
-    std::vector<PlainEdit> made = editor_.edit(message, origin);
+  std::vector<PlainEdit> edit(DynamicMessage& message, const RecordOrigin& origin,
+                              const std::function<void()>& before_change = {}) {
+    std::vector<PlainEdit> made = editor_.edit(message, origin, before_change);
     if (!is_stream_) editor_.check_matches();  // Before anything is written.
     return made;
   }
@@ -188,11 +188,12 @@ class FileEditor {
 
   void append_edited(std::string& out, DynamicMessage& message, const RecordOrigin& origin) {
     const Record& record = *origin.bytes;
-    const bool is_canonical = takes_all_ && is_as_written_anew(record, message, out);
-    const std::vector<PlainEdit> made = edit(message, origin);
+    bool is_canonical = false;
+    const auto check = [&] { is_canonical = is_as_written_anew(record, message, out); };
+    const std::vector<PlainEdit> made = edit(message, origin, std::cref(check));
     const auto is_plain = [&](const PlainEdit& each) { return survives_rewriting(each, message); };
-    // This gives the bytes that a patch would, at half the cost.
-    if (is_canonical && !made.empty() && std::ranges::all_of(made, is_plain)) {
+    // This gives the bytes that a patch would, at a fraction of the cost.
+    if (is_canonical && std::ranges::all_of(made, is_plain)) {
       return value_or_fail(outlet_.append(out, message, origin));
     }
     const bool is_bare_json =
@@ -227,7 +228,6 @@ class FileEditor {
   ScanState& scan_;
   RecordEditor editor_;
   std::size_t edit_count_;
-  bool takes_all_;  ///< No option passes over records.
   bool is_stream_;
   bool is_document_;  ///< The messages are text, JSON or YAML.
   std::atomic<bool> has_warned_ = false;

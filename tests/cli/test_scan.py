@@ -67,16 +67,23 @@ class Layers(ScanTest):
         self.assertEqual(self.ids(b"0801\r0802\r\r0803\r", "--from", "hex+lines"), [1, 2, 3])
         self.assertEqual(self.text("convert", *ORDER, "-", "--to", "text+lines", stdin=item("a\n")), 'items { sku: "a\\n" }\n')
 
-    def test_a_stream_is_edited_alike_whether_or_not_records_are_chosen(self):
+    def test_a_record_of_a_stream_is_edited_as_a_file_of_its_own_is(self):
         source = "message M { int32 n = 1; repeated M parts = 2; map<string, int32> counts = 3; oneof k { string a = 4; M b = 5; } }"
         typed = ("-s", self.write("edited.proto", 'syntax = "proto3"; ' + source), "-t", "M")
-        records = '{"n": 1, "parts": [{"n": 2}, {"a": "x"}], "counts": {"z": 1, "y": 2}, "a": "x"}\n{"parts": [{}], "b": {"n": 3}}\n'
-        stream = self.output("convert", *typed, self.write("a.jsonl", records), "--to", "delimited")
-        self.write("a.delimited", stream + b"\x05\x12\x00\x08\x81\x00")  # This one is out of order and padded.
+        documents = '{"n": 1, "parts": [{"n": 2}, {"a": "x"}], "counts": {"z": 1, "y": 2}, "a": "x"}', '{"parts": [{}], "b": {"n": 3}}'
+        records = [self.output("convert", *typed, self.write("a.json", document), "--to", "binary") for document in documents]
+        records.append(b"\x12\x00\x08\x81\x00")  # This one is out of order and padded.
+
+        def delimited(messages):
+            return b"".join(bytes([len(message)]) + message for message in messages)
+
+        self.write("a.delimited", delimited(records))
         for edit in ("n=0", "n=300", "parts[*].n=0", "parts[0].b.n=1", "parts[+]={}", "counts[a]=0", "a=", "b.n=5", "--clear=parts[0]"):
             with self.subTest(edit):
-                edited = self.output("set", *typed, "a.delimited", edit)
-                self.assertEqual(edited, self.output("set", *typed, "a.delimited", edit, "--limit", "3"))
+                edited = [self.output("set", *typed, self.write("one.binpb", record), edit) for record in records]
+                self.assertEqual(self.output("set", *typed, "a.delimited", edit), delimited(edited))
+                chosen = self.output("set", *typed, "a.delimited", edit, "--where", "@record == 2")
+                self.assertEqual(chosen, delimited([records[0], edited[1], records[2]]))
 
     def test_an_edit_of_a_line_is_not_lost_in_its_comment(self):
         edit = ("set", *ORDER, "-", "--from", "text+lines", "note=text:a")
